@@ -1,0 +1,16 @@
+/* Where the socket is, and the lock file beside it that tells whether a daemon owns it. */
+#pragma once
+
+#include "common/problem.h"
+
+enum { SOCKET_PATH_BYTES = 104 }; /* sun_path on macOS, the smaller of the two systems */
+
+typedef struct {
+    char path[SOCKET_PATH_BYTES];
+    char lock_path[SOCKET_PATH_BYTES + 8];
+    bool named; /* by --socket or GPUPROC_SOCKET, so not the default */
+} SocketPath;
+
+/* `flag` is the value of --socket, or NULL. Creates nothing. */
+bool socket_path_resolve(SocketPath *socket_path, const char *flag, Problem *problem);
+bool socket_path_is_locked(const SocketPath *socket_path);

@@ -1,0 +1,22 @@
+/* Names that come from outside. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* Copies as valid UTF-8, cut at a character. The kernel cuts names by bytes, so an unfinished last
+ * character is dropped; any other bad byte becomes U+FFFD. Reads at most `from_bytes`. */
+void text_copy(char *to, size_t to_bytes, const char *from, size_t from_bytes);
+
+/* Whether `part` occurs in `text`, whatever the letter case. */
+bool text_contains(const char *text, const char *part);
+
+/* Finds the candidate that `typed` most likely meant. Start from {.typed = word}, offer each
+ * candidate, then read `best`, which stays NULL if none was close. */
+typedef struct {
+    const char *typed;
+    const char *best;
+    size_t best_distance;
+} Suggestion;
+
+void text_suggest(Suggestion *suggestion, const char *candidate);

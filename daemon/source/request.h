@@ -1,0 +1,37 @@
+/* What the sampler asks of a source. */
+#pragma once
+
+#include "daemon/source/reading.h"
+
+enum {
+    /* The fast thread: */
+    WANT_USAGE = 1 << 0,     /* clients, processes and `inspected` */
+    WANT_GPU_POWER = 1 << 1, /* the GPU's rail and states, and `apps` */
+    WANT_GAUGES = 1 << 2,    /* at ticks only: PerformanceStatistics, CPU ticks, memory, pressure */
+    /* The slow thread: */
+    WANT_SENSORS = 1 << 3, /* the SMC, the other rails, CPU clusters, the battery */
+    WANT_ALL_APPS = 1 << 4,
+
+    WANT_FAST = WANT_USAGE | WANT_GPU_POWER | WANT_GAUGES,
+    WANT_SLOW = WANT_SENSORS | WANT_ALL_APPS,
+};
+
+enum { MAX_FOLLOWS = 64, MAX_FOLLOW_PIDS = 32 };
+
+/* The processes of one job. */
+typedef struct {
+    uint64_t id;                   /* never reused; 0 marks a free slot */
+    int32_t pids[MAX_FOLLOW_PIDS]; /* those that hold these pids when the follow is first seen */
+    size_t pid_count;
+    char
+        name[NAME_BYTES]; /* and, unless empty, any whose name or script holds this, now or later */
+    bool children;        /* and their descendants */
+    char job[NAME_BYTES]; /* with `children`, also newborn orphans that have this GPUPROC_JOB */
+} Follow;
+
+typedef struct {
+    unsigned wants;
+    bool all_processes;
+    Follow follows[MAX_FOLLOWS];
+    ARRAY(int32_t) inspect_pids; /* to read once, without tracking them */
+} SourceRequest;

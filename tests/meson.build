@@ -1,0 +1,11 @@
+subdir('support')
+subdir('simmac')
+
+subdir('common')
+subdir('server')
+subdir('source')
+subdir('darwin')
+subdir('daemon')
+subdir('client')
+subdir('service')
+subdir('top')
