@@ -1,4 +1,15 @@
-common_sources = files('alloc.c', 'array.c', 'buffer.c', 'metrics.c', 'problem.c')
+common_sources = files(
+  'alloc.c',
+  'array.c',
+  'buffer.c',
+  'duration.c',
+  'metrics.c',
+  'moment.c',
+  'problem.c',
+  'socket_path.c',
+  'socket_path_' + platform + '.c',
+  'text.c',
+)
 
 common = declare_dependency(
   link_with: static_library(
