@@ -1,0 +1,176 @@
+/* Forced into each file that runs on the simulator, and into the simulator itself. It gives every
+ * simulated name a prefix, so that the libraries in the same program still reach the real system.
+ */
+#pragma once
+
+#define SIMMAC_RENAMED 1
+
+/* These come first because a real header may tie a name to its symbol, which no macro undoes. */
+#include <dlfcn.h>
+#include <libproc.h>
+#include <mach/mach.h>
+#include <mach/mach_time.h>
+#include <sys/sysctl.h>
+#include <sys/time.h>
+#include <time.h>
+#include <unistd.h>
+
+#define SIMMAC_DECLARE(name) extern __typeof__(name) simmac_##name
+SIMMAC_DECLARE(clock_gettime);
+SIMMAC_DECLARE(clock_gettime_nsec_np);
+SIMMAC_DECLARE(gettimeofday);
+SIMMAC_DECLARE(dlopen);
+SIMMAC_DECLARE(dlsym);
+SIMMAC_DECLARE(dlclose);
+SIMMAC_DECLARE(dlerror);
+SIMMAC_DECLARE(getuid);
+SIMMAC_DECLARE(geteuid);
+SIMMAC_DECLARE(proc_listpids);
+SIMMAC_DECLARE(proc_listallpids);
+SIMMAC_DECLARE(proc_listchildpids);
+SIMMAC_DECLARE(proc_pidinfo);
+SIMMAC_DECLARE(proc_name);
+SIMMAC_DECLARE(proc_pidpath);
+SIMMAC_DECLARE(proc_pid_rusage);
+SIMMAC_DECLARE(sysctl);
+SIMMAC_DECLARE(sysctlbyname);
+SIMMAC_DECLARE(mach_absolute_time);
+SIMMAC_DECLARE(mach_continuous_time);
+SIMMAC_DECLARE(mach_task_self_);
+SIMMAC_DECLARE(vm_page_size);
+SIMMAC_DECLARE(vm_kernel_page_size);
+SIMMAC_DECLARE(mach_host_self);
+SIMMAC_DECLARE(mach_port_deallocate);
+SIMMAC_DECLARE(vm_deallocate);
+SIMMAC_DECLARE(task_name_for_pid);
+SIMMAC_DECLARE(task_info);
+SIMMAC_DECLARE(host_page_size);
+SIMMAC_DECLARE(host_statistics);
+SIMMAC_DECLARE(host_statistics64);
+SIMMAC_DECLARE(host_processor_info);
+SIMMAC_DECLARE(mach_error_string);
+SIMMAC_DECLARE(mach_timebase_info);
+
+#define clock_gettime simmac_clock_gettime
+#define clock_gettime_nsec_np simmac_clock_gettime_nsec_np
+#define gettimeofday simmac_gettimeofday
+#define dlopen simmac_dlopen
+#define dlsym simmac_dlsym
+#define dlclose simmac_dlclose
+#define dlerror simmac_dlerror
+#define getuid simmac_getuid
+#define geteuid simmac_geteuid
+#define proc_listpids simmac_proc_listpids
+#define proc_listallpids simmac_proc_listallpids
+#define proc_listchildpids simmac_proc_listchildpids
+#define proc_pidinfo simmac_proc_pidinfo
+#define proc_name simmac_proc_name
+#define proc_pidpath simmac_proc_pidpath
+#define proc_pid_rusage simmac_proc_pid_rusage
+#define sysctl simmac_sysctl
+#define sysctlbyname simmac_sysctlbyname
+#define mach_absolute_time simmac_mach_absolute_time
+#define mach_continuous_time simmac_mach_continuous_time
+#define mach_task_self_ simmac_mach_task_self_
+#define vm_page_size simmac_vm_page_size
+#define vm_kernel_page_size simmac_vm_kernel_page_size
+#define mach_host_self simmac_mach_host_self
+#define mach_port_deallocate simmac_mach_port_deallocate
+#define vm_deallocate simmac_vm_deallocate
+#define task_name_for_pid simmac_task_name_for_pid
+#define task_info simmac_task_info
+#define host_page_size simmac_host_page_size
+#define host_statistics simmac_host_statistics
+#define host_statistics64 simmac_host_statistics64
+#define host_processor_info simmac_host_processor_info
+#define mach_error_string simmac_mach_error_string
+/* Also the name of a struct. */
+#define mach_timebase_info(info) simmac_mach_timebase_info(info)
+
+/* Private: their callers declare them. */
+#define coalition_info_resource_usage simmac_coalition_info_resource_usage
+#define proc_listcoalitions simmac_proc_listcoalitions
+#define responsibility_get_pid_responsible_for_pid simmac_responsibility_get_pid_responsible_for_pid
+
+/* Declared under frameworks/, on a Mac too. */
+#define kCFAllocatorDefault simmac_kCFAllocatorDefault
+#define CFGetTypeID simmac_CFGetTypeID
+#define CFRetain simmac_CFRetain
+#define CFRelease simmac_CFRelease
+#define CFGetRetainCount simmac_CFGetRetainCount
+#define CFEqual simmac_CFEqual
+#define __CFStringMakeConstantString simmac___CFStringMakeConstantString
+#define CFStringGetTypeID simmac_CFStringGetTypeID
+#define CFStringCreateWithCString simmac_CFStringCreateWithCString
+#define CFStringGetLength simmac_CFStringGetLength
+#define CFStringGetMaximumSizeForEncoding simmac_CFStringGetMaximumSizeForEncoding
+#define CFStringGetCString simmac_CFStringGetCString
+#define CFStringGetCStringPtr simmac_CFStringGetCStringPtr
+#define CFStringGetBytes simmac_CFStringGetBytes
+#define CFStringCompare simmac_CFStringCompare
+#define CFStringHasPrefix simmac_CFStringHasPrefix
+#define CFStringHasSuffix simmac_CFStringHasSuffix
+#define CFNumberGetTypeID simmac_CFNumberGetTypeID
+#define CFNumberCreate simmac_CFNumberCreate
+#define CFNumberGetValue simmac_CFNumberGetValue
+#define CFNumberIsFloatType simmac_CFNumberIsFloatType
+#define kCFBooleanTrue simmac_kCFBooleanTrue
+#define kCFBooleanFalse simmac_kCFBooleanFalse
+#define CFBooleanGetTypeID simmac_CFBooleanGetTypeID
+#define CFBooleanGetValue simmac_CFBooleanGetValue
+#define CFDataGetTypeID simmac_CFDataGetTypeID
+#define CFDataCreate simmac_CFDataCreate
+#define CFDataGetLength simmac_CFDataGetLength
+#define CFDataGetBytePtr simmac_CFDataGetBytePtr
+#define CFDataGetBytes simmac_CFDataGetBytes
+#define kCFTypeArrayCallBacks simmac_kCFTypeArrayCallBacks
+#define CFArrayGetTypeID simmac_CFArrayGetTypeID
+#define CFArrayCreate simmac_CFArrayCreate
+#define CFArrayCreateMutable simmac_CFArrayCreateMutable
+#define CFArrayCreateMutableCopy simmac_CFArrayCreateMutableCopy
+#define CFArrayGetCount simmac_CFArrayGetCount
+#define CFArrayGetValueAtIndex simmac_CFArrayGetValueAtIndex
+#define CFArrayAppendValue simmac_CFArrayAppendValue
+#define CFArrayRemoveValueAtIndex simmac_CFArrayRemoveValueAtIndex
+#define kCFTypeDictionaryKeyCallBacks simmac_kCFTypeDictionaryKeyCallBacks
+#define kCFTypeDictionaryValueCallBacks simmac_kCFTypeDictionaryValueCallBacks
+#define CFDictionaryGetTypeID simmac_CFDictionaryGetTypeID
+#define CFDictionaryCreateMutable simmac_CFDictionaryCreateMutable
+#define CFDictionaryCreateMutableCopy simmac_CFDictionaryCreateMutableCopy
+#define CFDictionaryGetCount simmac_CFDictionaryGetCount
+#define CFDictionaryContainsKey simmac_CFDictionaryContainsKey
+#define CFDictionaryGetValue simmac_CFDictionaryGetValue
+#define CFDictionaryGetValueIfPresent simmac_CFDictionaryGetValueIfPresent
+#define CFDictionaryGetKeysAndValues simmac_CFDictionaryGetKeysAndValues
+#define CFDictionaryApplyFunction simmac_CFDictionaryApplyFunction
+#define CFDictionarySetValue simmac_CFDictionarySetValue
+#define CFDictionaryRemoveValue simmac_CFDictionaryRemoveValue
+#define kIOMainPortDefault simmac_kIOMainPortDefault
+#define IOServiceMatching simmac_IOServiceMatching
+#define IOServiceNameMatching simmac_IOServiceNameMatching
+#define IOServiceGetMatchingServices simmac_IOServiceGetMatchingServices
+#define IOServiceGetMatchingService simmac_IOServiceGetMatchingService
+#define IORegistryEntryFromPath simmac_IORegistryEntryFromPath
+#define IORegistryEntryGetChildIterator simmac_IORegistryEntryGetChildIterator
+#define IOIteratorNext simmac_IOIteratorNext
+#define IOIteratorIsValid simmac_IOIteratorIsValid
+#define IOIteratorReset simmac_IOIteratorReset
+#define IORegistryEntryGetRegistryEntryID simmac_IORegistryEntryGetRegistryEntryID
+#define IORegistryEntryGetName simmac_IORegistryEntryGetName
+#define IORegistryEntryCreateCFProperty simmac_IORegistryEntryCreateCFProperty
+#define IORegistryEntryCreateCFProperties simmac_IORegistryEntryCreateCFProperties
+#define IOObjectGetClass simmac_IOObjectGetClass
+#define IOObjectConformsTo simmac_IOObjectConformsTo
+#define IOObjectCopySuperclassForClass simmac_IOObjectCopySuperclassForClass
+#define IOObjectRetain simmac_IOObjectRetain
+#define IOObjectRelease simmac_IOObjectRelease
+#define IOServiceOpen simmac_IOServiceOpen
+#define IOServiceClose simmac_IOServiceClose
+#define IOConnectCallStructMethod simmac_IOConnectCallStructMethod
+#define IOPSCopyPowerSourcesInfo simmac_IOPSCopyPowerSourcesInfo
+#define IOPSCopyPowerSourcesList simmac_IOPSCopyPowerSourcesList
+#define IOPSGetPowerSourceDescription simmac_IOPSGetPowerSourceDescription
+#define IOPSGetProvidingPowerSourceType simmac_IOPSGetProvidingPowerSourceType
+#define notify_register_check simmac_notify_register_check
+#define notify_get_state simmac_notify_get_state
+#define notify_cancel simmac_notify_cancel
