@@ -8,12 +8,15 @@
 
 typedef struct Server Server;
 
+enum { MAX_CONNECTIONS = 512 };
+
 /* `params` is an object or NULL. Both it and `method` are borrowed until the call ends. */
 typedef void ServerHandler(void *context, Call *call, const char *method, json_t *params);
 
 /* Makes the folder, takes the lock and listens. */
 Server *server_start(uv_loop_t *loop, const SocketPath *path, ServerHandler *handler, void *context,
                      Problem *problem);
-/* Abandons every call and removes the socket. The server frees itself as the loop runs out. */
+/* Abandons every call and removes the socket. Not for a handler or a hook to call. The server frees
+ * itself as the loop runs out. */
 void server_stop(Server *server);
 size_t server_connection_count(const Server *server);

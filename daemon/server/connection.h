@@ -1,0 +1,75 @@
+/* The connected clients, who take turns. Private to this folder. */
+#pragma once
+
+#include <sys/queue.h>
+#include <sys/uio.h>
+
+#include "daemon/server/framer.h"
+#include "daemon/server/server.h"
+
+typedef struct Connection Connection;
+
+typedef struct {
+    uv_idle_t turns; /* runs while anyone waits for a turn */
+    ServerHandler *handler;
+    void *context;
+    TAILQ_HEAD(, Connection) all, waiting;
+    size_t count;
+    size_t pooled_bytes; /* in the backlogs that exceed MAX_BACKLOG_BYTES */
+} Connections;
+
+struct Call {
+    Connection *connection;
+    enum {
+        CALL_ENDED,
+        CALL_OPEN,
+        CALL_STREAMING,
+        CALL_DISMISSED, /* says no more, and is abandoned in the connection's next turn */
+    } state;
+    Buffer opening; /* of each reply, up to the end of the id */
+    json_t *method, *params;
+    CallHook *on_abandon, *on_drain;
+    void *abandon_context, *drain_context;
+};
+
+struct Connection {
+    uv_poll_t poll;
+    Connections *owner;
+    TAILQ_ENTRY(Connection) in_all, in_waiting;
+    int fd;
+    int polled_events;
+    bool waiting, in_turn;
+    bool readable, half_closed;
+    bool heard;  /* since the last sweep */
+    bool broken; /* closed in its next turn */
+    bool drained;
+    Framer framer;
+    Buffer output;
+    size_t sent_bytes; /* of `output` */
+    uint64_t progress_ms;
+    Call calls[2]; /* a stream, and the request being answered */
+};
+
+/* A close callback, for a handle whose `data` is the block that holds it. */
+void free_handle_data(uv_handle_t *handle);
+
+Connections *connections_create(uv_loop_t *loop, ServerHandler *handler, void *context);
+/* Abandons every call. Frees as the loop runs out. */
+void connections_destroy(Connections *connections);
+/* Takes `fd`. */
+void connections_add(Connections *connections, int fd);
+/* Once in a while: finds what no event tells, such as a half-closed client that has gone. */
+void connections_sweep(Connections *connections);
+/* Closes those whose client has gone, without waiting for their turn. */
+void connections_close_vanished(Connections *connections);
+
+/* Writes what the kernel takes and holds the rest. Never calls back. */
+void connection_send(Connection *connection, const struct iovec *pieces, int count);
+size_t connection_backlog_bytes(const Connection *connection);
+void connection_ask_for_turn(Connection *connection);
+/* The call in that state, or NULL. */
+Call *connection_find_call(Connection *connection, unsigned state);
+
+/* Answers a bad frame, and passes a good one to the handler. */
+void call_begin(Call *call, const Frame *frame);
+void call_abandon(Call *call);
