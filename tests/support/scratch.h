@@ -1,0 +1,29 @@
+/* Files, memory and processes that last as long as one test. */
+#pragma once
+
+#include <jansson.h>
+#include <stdarg.h>
+#include <sys/types.h>
+
+#include "common/alloc.h"
+
+/* This test's own empty folder, with a path short enough for sockets. */
+const char *scratch_folder(void);
+const char *scratch_path(const char *name);
+/* A path in the folder that no earlier call gave. */
+const char *scratch_unique(const char *name);
+/* Returns the file's path. */
+const char *scratch_write(const char *name, const char *text);
+/* The contents of any file. */
+const char *scratch_read(const char *path);
+
+const char *scratch_format(const char *format, ...) PRINTF_LIKE(1);
+const char *scratch_vformat(const char *format, va_list arguments)
+    __attribute__((format(printf, 1, 0)));
+/* These take ownership, and return their argument. */
+void *scratch_keep(void *block);
+json_t *scratch_keep_json(json_t *value);
+
+/* The process group that `leader` heads is killed when the test ends, unless it is forgotten. */
+void scratch_own_group(pid_t leader);
+void scratch_forget_group(pid_t leader);
