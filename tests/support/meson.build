@@ -1,3 +1,6 @@
+# Most tests spend their time waiting for another process.
+criterion_args = ['--jobs=4']
+
 test_support_args = [
   '-DBUILD_ROOT="@0@"'.format(meson.project_build_root()),
   '-DSOURCE_ROOT="@0@"'.format(meson.project_source_root()),
