@@ -20,7 +20,7 @@ Connection *connection_try(const char *path) {
     struct sockaddr_un address = {.sun_family = AF_UNIX};
     snprintf(address.sun_path, sizeof address.sun_path, "%s", path);
     int end = socket(AF_UNIX, SOCK_STREAM, 0);
-    cr_assert(end >= 0, "socket: %s", strerror(errno));
+    REQUIRE(end >= 0, "socket: %s", strerror(errno));
     fcntl(end, F_SETFD, FD_CLOEXEC);
     struct timeval limit = {.tv_sec = WAIT_LIMIT_S};
     setsockopt(end, SOL_SOCKET, SO_RCVTIMEO, &limit, sizeof limit);
@@ -90,8 +90,7 @@ const char *connection_line(Connection *connection) {
 
 json_t *connection_reply(Connection *connection) {
     const char *line = connection_line(connection);
-    if (!line)
-        cr_assert_fail("the connection closed without a reply");
+    REQUIRE(line, "the connection closed without a reply");
     return parse_json(line);
 }
 

@@ -8,14 +8,10 @@
 
 #include "tests/support/scratch.h"
 
-/* Criterion sends even a passed assertion to its runner, which is slow. So these helpers, which
- * property tests call very often, tell it of failures only. */
-
 json_t *parse_json(const char *text) {
     json_error_t error;
     json_t *value = json_loads(text, JSON_DECODE_ANY | JSON_REJECT_DUPLICATES, &error);
-    if (!value)
-        cr_assert_fail("not JSON (%s): %.2000s", error.text, text);
+    REQUIRE(value, "not JSON (%s): %.2000s", error.text, text);
     return scratch_keep_json(value);
 }
 
@@ -71,8 +67,7 @@ json_t *find_at(const json_t *root, const char *path) {
 }
 
 static json_t *required(const json_t *root, const char *path, bool found, const char *kind) {
-    if (!found)
-        cr_assert_fail("no %s at %s in %.2000s", kind, path, show_json(root));
+    REQUIRE(found, "no %s at %s in %.2000s", kind, path, show_json(root));
     return find_at(root, path);
 }
 

@@ -1,6 +1,5 @@
 #include "tests/support/mac.h"
 
-#include <criterion/criterion.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <math.h>
@@ -174,7 +173,7 @@ static void write_line(Mac *mac, const json_t *line) {
 static void write_reading(Mac *mac, Args failing) {
     if (!mac->file) {
         mac->file = fopen(mac->path, "w");
-        cr_assert(mac->file, "%s: %s", mac->path, strerror(errno));
+        REQUIRE(mac->file, "%s: %s", mac->path, strerror(errno));
         write_line(mac, mac->header);
     }
     json_t *patch = catch_up(mac->written, mac->now, failing);
@@ -212,7 +211,7 @@ double mac_awake_s(const Mac *mac) {
 }
 
 const char *mac_recording(Mac *mac) {
-    cr_assert(mac->file && fflush(mac->file) == 0, "%s has no reading, or no room", mac->path);
+    REQUIRE(mac->file && fflush(mac->file) == 0, "%s has no reading, or no room", mac->path);
     return mac->path;
 }
 

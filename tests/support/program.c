@@ -22,10 +22,12 @@ static size_t count_args(Args args) {
 }
 
 Args args_join(Args first, Args second) {
-    size_t first_count = count_args(first), count = first_count + count_args(second);
-    const char **joined = scratch_keep(alloc_zeroed(count + 1, sizeof *joined));
-    for (size_t i = 0; i < count; i++)
-        joined[i] = i < first_count ? first[i] : second[i - first_count];
+    size_t count = count_args(first) + count_args(second);
+    const char **joined = scratch_keep(alloc_zeroed(count + 1, sizeof *joined)), **next = joined;
+    while (first && *first)
+        *next++ = *first++;
+    while (second && *second)
+        *next++ = *second++;
     return joined;
 }
 
@@ -84,7 +86,7 @@ Program *program_start(Launch launch) {
                      (char *const *)environment_with(launch.environment));
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&files);
-    cr_assert(error == 0, "%s: %s", launch.argv[0], strerror(error));
+    REQUIRE(error == 0, "%s: %s", launch.argv[0], strerror(error));
     scratch_own_group(program->pid);
     return program;
 }
@@ -112,8 +114,8 @@ const char *program_err(const Program *program) {
 Outcome program_wait(Program *program) {
     WAIT_UNTIL_WITHIN(WAIT_LIMIT_S * 5, program_has_ended(program));
     Outcome outcome = {program->status, program_out(program), program_err(program)};
-    cr_assert(!strstr(outcome.err, "Sanitizer:") && !strstr(outcome.err, ": runtime error: "),
-              "%.4000s", outcome.err);
+    REQUIRE(!strstr(outcome.err, "Sanitizer:") && !strstr(outcome.err, ": runtime error: "),
+            "%.4000s", outcome.err);
     return outcome;
 }
 

@@ -25,9 +25,18 @@ static struct {
     ARRAY(void *) kept; /* reachable, so no leak */
 } scratch;
 
+void scratch_fail(const char *file, int line, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    const char *cause = scratch_vformat(format, arguments);
+    va_end(arguments);
+    cr_assert_fail("%s:%d: %s", file, line, cause);
+    abort();
+}
+
 static void start_sweeper(void) {
     int ends[2];
-    cr_assert(pipe(ends) == 0, "pipe: %s", strerror(errno));
+    REQUIRE(pipe(ends) == 0, "pipe: %s", strerror(errno));
     fcntl(ends[1], F_SETFD, FD_CLOEXEC);
     posix_spawn_file_actions_t files;
     posix_spawn_file_actions_init(&files);
@@ -42,7 +51,7 @@ static void start_sweeper(void) {
     pid_t pid;
     int error = posix_spawn(&pid, "/bin/sh", &files, &attributes, (char *const *)argv,
                             (char *const *)environment);
-    cr_assert(error == 0, "/bin/sh: %s", strerror(error));
+    REQUIRE(error == 0, "/bin/sh: %s", strerror(error));
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&files);
     close(ends[0]);
@@ -53,7 +62,7 @@ const char *scratch_folder(void) {
     if (!scratch.folder[0]) {
         /* Not $TMPDIR, which on macOS takes half of the bytes that a socket's path may have. */
         snprintf(scratch.folder, sizeof scratch.folder, "/tmp/gpuproc-XXXXXX");
-        cr_assert(mkdtemp(scratch.folder), "mkdtemp: %s", strerror(errno));
+        REQUIRE(mkdtemp(scratch.folder), "mkdtemp: %s", strerror(errno));
         start_sweeper();
     }
     return scratch.folder;
@@ -70,15 +79,15 @@ const char *scratch_unique(const char *name) {
 const char *scratch_write(const char *name, const char *text) {
     const char *path = scratch_path(name);
     FILE *file = fopen(path, "w");
-    cr_assert(file, "%s: %s", path, strerror(errno));
+    REQUIRE(file, "%s: %s", path, strerror(errno));
     fputs(text, file);
-    cr_assert(fclose(file) == 0, "%s: %s", path, strerror(errno));
+    REQUIRE(fclose(file) == 0, "%s: %s", path, strerror(errno));
     return path;
 }
 
 const char *scratch_read(const char *path) {
     FILE *file = fopen(path, "r");
-    cr_assert(file, "%s: %s", path, strerror(errno));
+    REQUIRE(file, "%s: %s", path, strerror(errno));
     Buffer contents = {0};
     char block[4096];
     while (!feof(file) && !ferror(file))

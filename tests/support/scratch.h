@@ -7,6 +7,15 @@
 
 #include "common/alloc.h"
 
+/* As cr_assert, which sends even a pass to the runner: too slow for a loop, and wrong after fork.
+ */
+#define REQUIRE(condition, ...) \
+    do { \
+        if (!(condition)) \
+            scratch_fail(__FILE__, __LINE__, __VA_ARGS__); \
+    } while (0)
+_Noreturn void scratch_fail(const char *file, int line, const char *format, ...) PRINTF_LIKE(3);
+
 /* This test's own empty folder, with a path short enough for sockets. */
 const char *scratch_folder(void);
 const char *scratch_path(const char *name);

@@ -50,8 +50,7 @@ Outcome test_daemon_stop(TestDaemon *daemon) {
         connection_close(daemon->connection);
     daemon->connection = NULL;
     Outcome outcome = program_stop(daemon->program, SIGTERM);
-    cr_assert(outcome.status == 0, "the daemon exited with %d: %.4000s", outcome.status,
-              outcome.err);
+    REQUIRE(outcome.status == 0, "the daemon exited with %d: %.4000s", outcome.status, outcome.err);
     return outcome;
 }
 
@@ -61,12 +60,10 @@ static json_t *ask_for(const char *key, TestDaemon *daemon, const char *method,
         daemon->connection = connection_open(daemon->socket_path);
     connection_ask(daemon->connection, method, params);
     const char *line = connection_line(daemon->connection);
-    if (!line)
-        cr_assert_fail("%s %s: the daemon hung up: %.4000s", method, params,
-                       program_err(daemon->program));
+    REQUIRE(line, "%s %s: the daemon hung up: %.4000s", method, params,
+            program_err(daemon->program));
     json_t *answer = json_object_get(parse_json(line), key);
-    if (!answer)
-        cr_assert_fail("%s %s: no %s in %.2000s", method, params, key, line);
+    REQUIRE(answer, "%s %s: no %s in %.2000s", method, params, key, line);
     return answer;
 }
 
