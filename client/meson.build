@@ -1,0 +1,75 @@
+# gpuprocctl starts for every poll of a status bar, so it loads no library but jansson and libc.
+client_core = declare_dependency(
+  link_with: static_library(
+    'client_core',
+    files(
+      'core/command.c',
+      'core/connection.c',
+      'core/descriptor.c',
+      'core/failure.c',
+      'core/flags.c',
+      'core/help.c',
+      'core/host_@0@.c'.format(platform),
+      'core/invocation.c',
+      'core/private_daemon.c',
+      'core/program.c',
+      'core/session.c',
+      'core/sibling.c',
+      'core/stream.c',
+      'core/value.c',
+      'core/waiting.c',
+      'show/csv.c',
+      'show/format.c',
+      'show/output.c',
+      'show/table.c',
+      'show/terminal.c',
+    ),
+    c_args: strict_warnings,
+    dependencies: common,
+  ),
+  dependencies: common,
+)
+
+# Each folder adds to these. The name 'socket_path' stands for `const Command command_socket_path`.
+# Help lists each group's commands in this order.
+command_names = []
+command_sources = []
+
+subdir('top')
+subdir('commands')
+subdir('jobs')
+subdir('web')
+subdir('service')
+subdir('python')
+
+declarations = []
+addresses = []
+foreach name : command_names
+  declarations += 'command_' + name
+  addresses += '&command_' + name
+endforeach
+command_table = configure_file(
+  input: 'commands.c.in',
+  output: 'commands.c',
+  configuration: {'declarations': ', '.join(declarations), 'addresses': ', '.join(addresses)},
+)
+
+# Every command, and the table `commands`: for gpuprocctl, and for what describes it.
+client_commands = declare_dependency(
+  link_with: static_library(
+    'client_commands',
+    command_sources,
+    command_table,
+    c_args: strict_warnings,
+    dependencies: client_core,
+  ),
+  dependencies: client_core,
+)
+
+gpuprocctl = executable(
+  'gpuprocctl',
+  'main.c',
+  c_args: strict_warnings,
+  dependencies: client_commands,
+  install: true,
+)

@@ -1,0 +1,28 @@
+/* How a command fails: the exit statuses, and messages on stderr. */
+#pragma once
+
+#include "common/problem.h"
+
+typedef enum {
+    EXIT_DONE = 0,
+    EXIT_FAILED = 1,
+    EXIT_USAGE = 2,
+    EXIT_NO_DAEMON = 3,
+    EXIT_EXCEEDED = 4, /* a timeout or a budget */
+} ExitStatus;
+
+typedef struct {
+    ExitStatus status;
+    char code[24]; /* of the daemon's error reply, such as "not_found"; else empty */
+    Problem problem;
+} Failure;
+
+/* Always returns false, so that a failing function can end with it. */
+bool failure_set(Failure *failure, ExitStatus status, const char *format, ...) PRINTF_LIKE(3);
+/* Says the problem, and returns the exit status. */
+int failure_report(const Failure *failure);
+
+/* Writes "gpuprocctl: " and one line to stderr. The arguments may be anybody's text. */
+void say(const char *format, ...) PRINTF_LIKE(1);
+/* As `say`, and returns `status`. */
+int fail(ExitStatus status, const char *format, ...) PRINTF_LIKE(2);

@@ -1,0 +1,24 @@
+/* Reading a reply. Each of these takes a NULL object and a missing or null field. */
+#pragma once
+
+#include <jansson.h>
+#include <math.h>
+#include <stdbool.h>
+
+/* NAN if unknown. */
+static inline double number_of(const json_t *value) {
+    return json_is_number(value) ? json_number_value(value) : (double)NAN;
+}
+
+static inline double field_number(const json_t *object, const char *key) {
+    return number_of(json_object_get(object, key));
+}
+
+/* NULL if unknown. */
+static inline const char *field_text(const json_t *object, const char *key) {
+    return json_string_value(json_object_get(object, key));
+}
+
+static inline bool field_is_true(const json_t *object, const char *key) {
+    return json_is_true(json_object_get(object, key));
+}

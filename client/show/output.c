@@ -1,0 +1,40 @@
+#include "client/show/output.h"
+
+#include <errno.h>
+#include <float.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "client/core/failure.h"
+
+static void dump(FILE *out, const json_t *value, size_t terminal_layout) {
+    /* JSON lets C1 controls and bidi overrides stand, and a terminal would obey them. */
+    size_t layout = isatty(fileno(out)) ? terminal_layout | JSON_ENSURE_ASCII : JSON_COMPACT;
+    json_dumpf(value, out, layout | JSON_ENCODE_ANY | JSON_REAL_PRECISION(15));
+    fputc('\n', out);
+}
+
+void output_json(FILE *out, const json_t *value) {
+    dump(out, value, JSON_INDENT(2));
+}
+
+void output_json_line(FILE *out, const json_t *value) {
+    dump(out, value, JSON_COMPACT);
+}
+
+void output_number(FILE *out, double value) {
+    char text[DBL_MAX_10_EXP + 16];
+    size_t size = (size_t)snprintf(text, sizeof text, "%.6f", value);
+    while (text[size - 1] == '0')
+        size--;
+    fwrite(text, 1, text[size - 1] == '.' ? size - 1 : size, out);
+}
+
+bool output_flush(void) {
+    errno = 0;
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        return true;
+    say("cannot write the output%s%s", errno ? ": " : "", errno ? strerror(errno) : "");
+    clearerr(stdout);
+    return false;
+}
