@@ -4,7 +4,7 @@ client_core = declare_dependency(
     'client_core',
     files(
       'core/command.c',
-      'core/connection.c',
+      'core/channel.c',
       'core/descriptor.c',
       'core/failure.c',
       'core/flags.c',
@@ -73,3 +73,5 @@ gpuprocctl = executable(
   dependencies: client_commands,
   install: true,
 )
+
+subdir('manual')

@@ -8,7 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "client/core/connection.h"
+#include "client/core/channel.h"
 #include "client/core/descriptor.h"
 #include "client/core/sibling.h"
 

@@ -19,7 +19,7 @@ void session_init(Session *session, const Invocation *invocation) {
 }
 
 void session_finish(Session *session) {
-    connection_close(&session->connection);
+    channel_close(&session->channel);
     private_daemon_stop(&session->private_daemon);
 }
 
@@ -27,20 +27,19 @@ static bool reconnect(Session *session) {
     if (session->private_daemon.started &&
         !private_daemon_is_running(&session->private_daemon, &session->failure))
         return false;
-    return connection_open(&session->connection, &session->socket_path, &session->failure);
+    return channel_open(&session->channel, &session->socket_path, &session->failure);
 }
 
 static json_t *call(Session *session, const char *method, const json_t *params) {
-    Connection *connection = &session->connection;
+    Channel *channel = &session->channel;
     Failure *failure = &session->failure;
-    if (connection->is_open) {
-        json_t *result = connection_call(connection, method, params, session->timeout_ms, failure);
+    if (channel->is_open) {
+        json_t *result = channel_call(channel, method, params, session->timeout_ms, failure);
         if (result || failure->status != EXIT_NO_DAEMON)
             return result;
     }
-    return reconnect(session)
-               ? connection_call(connection, method, params, session->timeout_ms, failure)
-               : NULL;
+    return reconnect(session) ? channel_call(channel, method, params, session->timeout_ms, failure)
+                              : NULL;
 }
 
 static bool start_private(Session *session, const char *const *flags) {
@@ -91,7 +90,7 @@ static bool open_live(Session *session) {
     if (!socket_path_resolve(&session->socket_path,
                              invocation_text(session->invocation, &flag_socket), &problem))
         return failure_set(failure, EXIT_USAGE, "%s", problem.text);
-    if (connection_open(&session->connection, &session->socket_path, failure))
+    if (channel_open(&session->channel, &session->socket_path, failure))
         return true;
     if (failure->status != EXIT_NO_DAEMON || session->socket_path.named ||
         socket_path_is_locked(&session->socket_path))

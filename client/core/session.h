@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "client/core/connection.h"
+#include "client/core/channel.h"
 #include "client/core/invocation.h"
 #include "client/core/private_daemon.h"
 
@@ -24,7 +24,7 @@ struct Session {
     bool is_replay;         /* --replay was given */
     SocketPath socket_path; /* for connections of your own */
     PrivateDaemon private_daemon;
-    Connection connection;
+    Channel channel;
 };
 
 void session_init(Session *session, const Invocation *invocation);

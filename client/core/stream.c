@@ -2,9 +2,9 @@
 
 static bool subscribe(Stream *stream) {
     Session *session = stream->session;
-    if (!connection_open(&stream->connection, &session->socket_path, &session->failure))
+    if (!channel_open(&stream->channel, &session->socket_path, &session->failure))
         return false;
-    connection_send(&stream->connection, stream->method, stream->params);
+    channel_send(&stream->channel, stream->method, stream->params);
     return true;
 }
 
@@ -12,19 +12,19 @@ bool stream_open(Stream *stream, Session *session, const char *method, json_t *p
     *stream = (Stream){.session = session, .method = method, .params = params};
     if (!session_open(session))
         return false;
-    connection_close(&session->connection); /* It opens again if it is needed. */
+    channel_close(&session->channel); /* It opens again if it is needed. */
     stream->check_at_ms = waiting_now_ms() + STREAM_CHECK_MS;
     return subscribe(stream);
 }
 
 void stream_close(Stream *stream) {
-    connection_close(&stream->connection);
+    channel_close(&stream->channel);
     json_decref(stream->params);
     stream->params = NULL;
 }
 
 int stream_fd(const Stream *stream) {
-    return stream->connection.is_open ? stream->connection.fd : -1;
+    return stream->channel.is_open ? stream->channel.fd : -1;
 }
 
 static bool check_is_due(Stream *stream) {
@@ -73,11 +73,11 @@ static StreamEvent lose_daemon(Stream *stream) {
 StreamEvent stream_next(Stream *stream, int64_t deadline_ms, json_t **result) {
     Session *session = stream->session;
     *result = NULL;
-    if (!stream->connection.is_open)
+    if (!stream->channel.is_open)
         return await_daemon(stream, deadline_ms);
     for (;;) {
         int64_t stop_ms = session->is_replay ? next_stop_ms(stream, deadline_ms) : deadline_ms;
-        switch (connection_receive(&stream->connection, stop_ms, result, &session->failure)) {
+        switch (channel_receive(&stream->channel, stop_ms, result, &session->failure)) {
         case RECEIVE_RESULT:
             return STREAM_RESULT;
         case RECEIVE_ERROR:

@@ -7,8 +7,8 @@ typedef struct {
     Session *session;
     const char *method;
     json_t *params;
-    Connection connection; /* closed while the daemon is away */
-    bool quiet;            /* set it to report STREAM_LOST and STREAM_RESUMED yourself */
+    Channel channel; /* closed while the daemon is away */
+    bool quiet;      /* set it to report STREAM_LOST and STREAM_RESUMED yourself */
     bool replay_done;
     int64_t check_at_ms; /* when next to look for the daemon, or for the end of the recording */
 } Stream;

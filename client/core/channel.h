@@ -11,10 +11,10 @@ enum { REPLY_TIMEOUT_MS = 30000 };
 /* A zeroed one is closed. */
 typedef struct {
     bool is_open;
-    int fd; /* to poll, once connection_receive has returned RECEIVE_TIMEOUT */
+    int fd; /* to poll, once channel_receive has returned RECEIVE_TIMEOUT */
     Buffer input;
     size_t scanned; /* bytes of `input` that hold no newline */
-} Connection;
+} Channel;
 
 typedef enum {
     RECEIVE_RESULT,
@@ -28,16 +28,16 @@ typedef enum {
  * or its backlog is full), tries again for some seconds. Fails with EXIT_NO_DAEMON if none is
  * there.
  */
-bool connection_open(Connection *connection, const SocketPath *socket_path, Failure *failure);
-void connection_close(Connection *connection);
+bool channel_open(Channel *channel, const SocketPath *socket_path, Failure *failure);
+void channel_close(Channel *channel);
 
 /* Borrows `params`, which may be NULL. If the daemon has gone, the next receive tells. */
-void connection_send(Connection *connection, const char *method, const json_t *params);
+void channel_send(Channel *channel, const char *method, const json_t *params);
 /* With RECEIVE_RESULT, `result` is a new reference; with any other status `failure` is set.
  * A deadline in the past takes what has already come. */
-ReceiveStatus connection_receive(Connection *connection, int64_t deadline_ms, json_t **result,
-                                 Failure *failure);
+ReceiveStatus channel_receive(Channel *channel, int64_t deadline_ms, json_t **result,
+                              Failure *failure);
 /* Sends and receives. Returns a new reference, or NULL. If no reply came, the connection is closed,
  * since a late one would be taken for the next. */
-json_t *connection_call(Connection *connection, const char *method, const json_t *params,
-                        int timeout_ms, Failure *failure);
+json_t *channel_call(Channel *channel, const char *method, const json_t *params, int timeout_ms,
+                     Failure *failure);

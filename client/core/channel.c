@@ -1,4 +1,4 @@
-#include "client/core/connection.h"
+#include "client/core/channel.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -52,7 +52,7 @@ static bool explain_refusal(const char *path, int error, bool locked, Failure *f
     return failure_set(failure, EXIT_NO_DAEMON, "cannot connect to %s: %s", path, strerror(error));
 }
 
-bool connection_open(Connection *connection, const SocketPath *socket_path, Failure *failure) {
+bool channel_open(Channel *channel, const SocketPath *socket_path, Failure *failure) {
     const char *path = socket_path->path;
     struct stat file;
     if (stat(path, &file) == 0 && file.st_uid != geteuid())
@@ -75,18 +75,18 @@ bool connection_open(Connection *connection, const SocketPath *socket_path, Fail
         close(fd);
         return refuse_owner(path, peer, failure);
     }
-    *connection = (Connection){.is_open = true, .fd = fd};
+    *channel = (Channel){.is_open = true, .fd = fd};
     return true;
 }
 
-void connection_close(Connection *connection) {
-    if (connection->is_open)
-        close(connection->fd);
-    ARRAY_FREE(&connection->input);
-    *connection = (Connection){0};
+void channel_close(Channel *channel) {
+    if (channel->is_open)
+        close(channel->fd);
+    ARRAY_FREE(&channel->input);
+    *channel = (Channel){0};
 }
 
-void connection_send(Connection *connection, const char *method, const json_t *params) {
+void channel_send(Channel *channel, const char *method, const json_t *params) {
     Buffer request = {0};
     buffer_append_text(&request, "{\"method\":\"");
     buffer_append_text(&request, method);
@@ -94,9 +94,8 @@ void connection_send(Connection *connection, const char *method, const json_t *p
     if (params)
         buffer_append_json(&request, params);
     buffer_append_text(&request, "}\n");
-    for (size_t sent = 0; connection->is_open && sent < request.count;) {
-        ssize_t size =
-            send(connection->fd, request.items + sent, request.count - sent, MSG_NOSIGNAL);
+    for (size_t sent = 0; channel->is_open && sent < request.count;) {
+        ssize_t size = send(channel->fd, request.items + sent, request.count - sent, MSG_NOSIGNAL);
         if (size < 0 && errno != EINTR)
             break; /* A daemon that hung up may have left its reason to be read. */
         sent += size > 0 ? (size_t)size : 0;
@@ -105,30 +104,30 @@ void connection_send(Connection *connection, const char *method, const json_t *p
 }
 
 /* RECEIVE_RESULT here means that there may be more input. */
-static ReceiveStatus read_more(Connection *connection, int64_t deadline_ms, Failure *failure) {
+static ReceiveStatus read_more(Channel *channel, int64_t deadline_ms, Failure *failure) {
     if (waiting_interrupted()) {
         failure_set(failure, EXIT_FAILED, "interrupted");
         return RECEIVE_INTERRUPTED;
     }
     int64_t left_ms = deadline_ms - waiting_now_ms();
     int wait_ms = left_ms < 0 ? 0 : left_ms > LONGEST_POLL_MS ? LONGEST_POLL_MS : (int)left_ms;
-    if (connection->is_open) {
-        int ready = poll(&(struct pollfd){.fd = connection->fd, .events = POLLIN}, 1, wait_ms);
+    if (channel->is_open) {
+        int ready = poll(&(struct pollfd){.fd = channel->fd, .events = POLLIN}, 1, wait_ms);
         if (ready == 0 && left_ms <= LONGEST_POLL_MS) {
             failure_set(failure, EXIT_EXCEEDED, "the daemon did not answer in time");
             return RECEIVE_TIMEOUT;
         }
         if (ready == 0 || (ready < 0 && errno == EINTR))
             return RECEIVE_RESULT;
-        Buffer *input = &connection->input;
+        Buffer *input = &channel->input;
         ARRAY_RESERVE(input, input->count + READ_BYTES);
-        ssize_t size = read(connection->fd, input->items + input->count, READ_BYTES);
+        ssize_t size = read(channel->fd, input->items + input->count, READ_BYTES);
         if (size > 0) {
             input->count += (size_t)size;
             return RECEIVE_RESULT;
         }
     }
-    connection_close(connection);
+    channel_close(channel);
     failure_set(failure, EXIT_NO_DAEMON, "the daemon closed the connection");
     return RECEIVE_CLOSED;
 }
@@ -150,34 +149,34 @@ static json_t *decode_reply(const char *line, size_t size, Failure *failure) {
     return result;
 }
 
-ReceiveStatus connection_receive(Connection *connection, int64_t deadline_ms, json_t **result,
-                                 Failure *failure) {
-    Buffer *input = &connection->input;
+ReceiveStatus channel_receive(Channel *channel, int64_t deadline_ms, json_t **result,
+                              Failure *failure) {
+    Buffer *input = &channel->input;
     *result = NULL;
     for (;;) {
-        size_t fresh = input->count - connection->scanned;
-        const char *end = fresh ? memchr(input->items + connection->scanned, '\n', fresh) : NULL;
+        size_t fresh = input->count - channel->scanned;
+        const char *end = fresh ? memchr(input->items + channel->scanned, '\n', fresh) : NULL;
         if (end) {
             size_t size = (size_t)(end - input->items);
             *result = decode_reply(input->items, size, failure);
             ARRAY_REMOVE(input, 0, size + 1);
-            connection->scanned = 0;
+            channel->scanned = 0;
             return *result ? RECEIVE_RESULT : RECEIVE_ERROR;
         }
-        connection->scanned = input->count;
-        ReceiveStatus status = read_more(connection, deadline_ms, failure);
+        channel->scanned = input->count;
+        ReceiveStatus status = read_more(channel, deadline_ms, failure);
         if (status != RECEIVE_RESULT)
             return status;
     }
 }
 
-json_t *connection_call(Connection *connection, const char *method, const json_t *params,
-                        int timeout_ms, Failure *failure) {
+json_t *channel_call(Channel *channel, const char *method, const json_t *params, int timeout_ms,
+                     Failure *failure) {
     json_t *result;
-    connection_send(connection, method, params);
-    if (connection_receive(connection, waiting_now_ms() + timeout_ms, &result, failure) !=
+    channel_send(channel, method, params);
+    if (channel_receive(channel, waiting_now_ms() + timeout_ms, &result, failure) !=
             RECEIVE_ERROR &&
         !result)
-        connection_close(connection);
+        channel_close(channel);
     return result;
 }
