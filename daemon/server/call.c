@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "common/text.h"
-#include "daemon/server/connection.h"
+#include "daemon/server/peer.h"
 
 enum { MESSAGE_BYTES = 1024, KEPT_OPENING_BYTES = 128 };
 
@@ -32,7 +32,7 @@ static void send_line(Call *call, const char *key, Encoded value) {
         piece("}\n", 2),
     };
     if (call->state != CALL_DISMISSED)
-        connection_send(call->connection, pieces, COUNT_OF(pieces));
+        peer_send(call->peer, pieces, COUNT_OF(pieces));
 }
 
 static void send_error(Call *call, ErrorCode code, const char *message) {
@@ -64,8 +64,8 @@ static void end_call(Call *call) {
     json_decref(call->params);
     if (call->opening.capacity > KEPT_OPENING_BYTES)
         ARRAY_FREE(&call->opening);
-    *call = (Call){.connection = call->connection, .opening = call->opening};
-    connection_ask_for_turn(call->connection);
+    *call = (Call){.peer = call->peer, .opening = call->opening};
+    peer_ask_for_turn(call->peer);
 }
 
 void call_reply_encoded(Call *call, Encoded result) {
@@ -96,23 +96,23 @@ void call_fail(Call *call, ErrorCode code, const char *format, ...) {
 
 static void dismiss(Call *call) {
     call->state = CALL_DISMISSED;
-    connection_ask_for_turn(call->connection);
+    peer_ask_for_turn(call->peer);
 }
 
 void call_stream(Call *call, Encoded result) {
     if (call->state == CALL_OPEN) {
-        Call *earlier = connection_find_call(call->connection, CALL_STREAMING);
+        Call *earlier = peer_find_call(call->peer, CALL_STREAMING);
         if (earlier)
             dismiss(earlier);
         call->state = CALL_STREAMING;
-        connection_ask_for_turn(call->connection);
+        peer_ask_for_turn(call->peer);
     }
     if (!send_result(call, result))
         dismiss(call);
 }
 
 size_t call_backlog_bytes(const Call *call) {
-    return connection_backlog_bytes(call->connection);
+    return peer_backlog_bytes(call->peer);
 }
 
 void call_on_abandon(Call *call, CallHook *hook, void *context) {
@@ -156,7 +156,7 @@ static json_t *parse(const Frame *frame, json_error_t *error) {
 }
 
 void call_begin(Call *call, const Frame *frame) {
-    const Connections *owner = call->connection->owner;
+    const Peers *owner = call->peer->owner;
     json_error_t error;
     json_t *request = frame->too_large ? NULL : parse(frame, &error);
     json_t *method = json_object_get(request, "method");

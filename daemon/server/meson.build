@@ -3,9 +3,9 @@ server = declare_dependency(
     'server',
     files(
       'call.c',
-      'connection.c',
+      'credentials_' + platform + '.c',
       'framer.c',
-      'peer_' + platform + '.c',
+      'peer.c',
       'server.c',
       'socket_file.c',
     ),

@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "common/units.h"
-#include "daemon/server/connection.h"
+#include "daemon/server/credentials.h"
 #include "daemon/server/peer.h"
 #include "daemon/server/socket_file.h"
 
@@ -30,7 +30,7 @@ struct Server {
     uv_timer_t upkeep;
     SocketFile file;
     Listener *listener;
-    Connections *connections;
+    Peers *peers;
     size_t max_connections;
     /* Told `busy`, and kept open for a moment, so that their own write does not fail first. */
     ARRAY(int) refused;
@@ -72,7 +72,7 @@ static void on_connection(uv_poll_t *poll, int status, int events) {
     (void)events;
     const Listener *listener = poll->data;
     Server *server = listener->server;
-    Connections *connections = server->connections;
+    Peers *peers = server->peers;
     bool made_room = false;
     for (int i = 0; i < ACCEPTS_PER_TURN; i++) {
         int fd = accept(listener->fd, NULL, NULL);
@@ -83,16 +83,16 @@ static void on_connection(uv_poll_t *poll, int status, int events) {
         }
         fcntl(fd, F_SETFD, FD_CLOEXEC);
         uid_t uid;
-        if (!peer_uid(fd, &uid) || uid != geteuid()) {
+        if (!credentials_uid(fd, &uid) || uid != geteuid()) {
             close(fd);
             continue;
         }
-        if (connections->count >= server->max_connections && !made_room) {
-            connections_close_vanished(connections);
+        if (peers->count >= server->max_connections && !made_room) {
+            peers_close_vanished(peers);
             made_room = true;
         }
-        if (connections->count < server->max_connections)
-            connections_add(connections, fd);
+        if (peers->count < server->max_connections)
+            peers_add(peers, fd);
         else
             refuse(server, fd);
     }
@@ -133,7 +133,7 @@ static void on_upkeep(uv_timer_t *timer) {
     Server *server = timer->data;
     close_refused(server, server->long_refused_count);
     server->long_refused_count = server->refused.count;
-    connections_sweep(server->connections);
+    peers_sweep(server->peers);
 
     Problem problem;
     bool listening = keep_listening(server, timer->loop, &problem);
@@ -153,7 +153,7 @@ Server *server_start(uv_loop_t *loop, const SocketPath *path, ServerHandler *han
         free(server);
         return NULL;
     }
-    server->connections = connections_create(loop, handler, context);
+    server->peers = peers_create(loop, handler, context);
     uv_timer_init(loop, &server->upkeep);
     server->upkeep.data = server;
     uv_timer_start(&server->upkeep, on_upkeep, UPKEEP_MS, UPKEEP_MS);
@@ -165,10 +165,10 @@ void server_stop(Server *server) {
     close_listener(server);
     close_refused(server, server->refused.count);
     ARRAY_FREE(&server->refused);
-    connections_destroy(server->connections);
+    peers_destroy(server->peers);
     uv_close((uv_handle_t *)&server->upkeep, free_handle_data);
 }
 
 size_t server_connection_count(const Server *server) {
-    return server->connections->count;
+    return server->peers->count;
 }

@@ -12,7 +12,7 @@
 
 enum {
     /* A client that asks whether the lock is held takes it for a moment. */
-    LOCK_ATTEMPTS_AT_START = 30,
+    LOCK_ATTEMPTS_AT_START = 50,
     LOCK_PAUSE_MS = 10,
     SEND_BUFFER_BYTES = 64 << 10,
 };

@@ -1,8 +1,8 @@
-#include "daemon/server/peer.h"
+#include "daemon/server/credentials.h"
 
 #include <sys/socket.h>
 
-bool peer_uid(int fd, uid_t *uid) {
+bool credentials_uid(int fd, uid_t *uid) {
     struct ucred credentials;
     socklen_t size = sizeof credentials;
     if (getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &credentials, &size) != 0)

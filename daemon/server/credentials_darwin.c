@@ -1,8 +1,8 @@
-#include "daemon/server/peer.h"
+#include "daemon/server/credentials.h"
 
 #include <unistd.h>
 
-bool peer_uid(int fd, uid_t *uid) {
+bool credentials_uid(int fd, uid_t *uid) {
     gid_t gid;
     return getpeereid(fd, uid, &gid) == 0;
 }
