@@ -73,7 +73,6 @@ static void on_connection(uv_poll_t *poll, int status, int events) {
     const Listener *listener = poll->data;
     Server *server = listener->server;
     Peers *peers = server->peers;
-    bool made_room = false;
     for (int i = 0; i < ACCEPTS_PER_TURN; i++) {
         int fd = accept(listener->fd, NULL, NULL);
         if (fd < 0) {
@@ -87,14 +86,13 @@ static void on_connection(uv_poll_t *poll, int status, int events) {
             close(fd);
             continue;
         }
-        if (peers->count >= server->max_connections && !made_room) {
+        if (peers->count >= server->max_connections)
             peers_close_vanished(peers);
-            made_room = true;
-        }
-        if (peers->count < server->max_connections)
-            peers_add(peers, fd);
-        else
+        if (peers->count >= server->max_connections) {
             refuse(server, fd);
+            return; /* Looking for room is costly, so the others have their turns first. */
+        }
+        peers_add(peers, fd);
     }
 }
 
