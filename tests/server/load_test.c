@@ -19,9 +19,9 @@ static void expect_connection_limit(const char *ulimit_flags, int limit) {
     getrlimit(RLIMIT_NOFILE, &files);
     files.rlim_cur = 1024;
     cr_assert_eq(setrlimit(RLIMIT_NOFILE, &files), 0);
-    TestDaemon *stub = test_daemon_start(
-        ARGS("sh", "-c", scratch_format("ulimit %s 256 && exec \"$0\" \"$@\"", ulimit_flags),
-             STUB_SERVER));
+    const char *script = scratch_format("ulimit %s 256 && exec \"$0\" \"$@\"", ulimit_flags);
+    const char *program = STUB_SERVER;
+    TestDaemon *stub = test_daemon_start(ARGS("sh", "-c", script, program));
     WAIT_UNTIL(stub_count(stub, "connections") == 1);
     Connection *last = NULL;
     for (int i = 1; i < limit; i++) {
