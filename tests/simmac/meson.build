@@ -9,3 +9,37 @@ simmac_names = declare_dependency(
   compile_args: ['-include', meson.current_source_dir() / 'include/simmac_names.h'],
   include_directories: simmac_includes,
 )
+
+simmac_quoted_json = static_library('quoted_json', 'quoted_json.c', dependencies: common)
+
+simmac = declare_dependency(
+  link_with: static_library(
+    'simmac',
+    files(
+      'mac/calls.c',
+      'mac/cf_collections.c',
+      'mac/cf_object.c',
+      'mac/cf_values.c',
+      'mac/clocks.c',
+      'mac/coalitions.c',
+      'mac/frame.c',
+      'mac/ioreport.c',
+      'mac/libproc.c',
+      'mac/loader.c',
+      'mac/mach.c',
+      'mac/machine.c',
+      'mac/notify.c',
+      'mac/ports.c',
+      'mac/power_sources.c',
+      'mac/processes.c',
+      'mac/registry.c',
+      'mac/smc.c',
+      'mac/sysctl.c',
+    ),
+    # The signatures are Apple's.
+    c_args: '-Wno-unused-parameter',
+    link_with: simmac_quoted_json,
+    dependencies: [common, simmac_names, dependency('threads')],
+  ),
+  dependencies: [common, dependency('threads')],
+)

@@ -54,7 +54,7 @@ void simmac_refuse_group(const char *group, bool refused);
 /* The next walk of an entry's children ends, with no error, after this many. */
 void simmac_end_walk_after(size_t children);
 
-/* Since the load. `call` is not narrowed. */
+/* Since the load; for a narrowed call, since it was first named here. */
 uint64_t simmac_uses(const char *call);
 uint64_t simmac_failures(void);
 /* Kernel calls since this was last called, as a new reference:
