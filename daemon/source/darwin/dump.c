@@ -1,0 +1,214 @@
+#include "daemon/source/darwin/dump.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+#include <time.h>
+
+#include "daemon/source/darwin/clients.h"
+#include "daemon/source/darwin/coalitions.h"
+#include "daemon/source/darwin/ioreport.h"
+#include "daemon/source/darwin/process_identity.h"
+#include "daemon/source/darwin/smc.h"
+#include "daemon/source/source.h"
+
+/* With the registry's limits, these keep a dump under 6 MiB. A real one is far smaller. */
+enum { MOST_STATES = 40000, MOST_CHANNELS = 4096, MOST_PROCESSES = 256 };
+/* A user's number is private too, so a dump says only whether a process could be read. */
+enum { OWN_UID = 501, OTHER_UID = 0 };
+
+typedef struct {
+    Accelerator accelerator;
+    Clients clients;
+    Subscription subscription;
+    json_t *statistics;
+} Dump;
+
+static int any_role(const char *name) {
+    return name[0] ? 0 : ROLE_NONE;
+}
+
+/* Whole groups, since a new chip renames channels. Other groups name devices and programs. */
+static const ChannelQuery queries[] = {
+    {"Energy Model", NULL, any_role},
+    {"GPU Stats", NULL, any_role},
+    {"CPU Stats", NULL, any_role},
+    {"PMP", "Energy Counters", any_role},
+};
+static const char *const drivers[COUNT_OF(queries)] = {"pmgr", "gpu", "pmgr", "pmp"};
+
+static json_t *states_json(const StateCounters *states) {
+    json_t *list = json_array();
+    for (size_t i = 0; i < states->count; i++)
+        json_array_append_new(
+            list, json_pack("[sI]", states->items[i].name, (json_int_t)states->items[i].ticks));
+    return list;
+}
+
+static json_t *channel_json(Subscription *subscription, const Channel *channel) {
+    char unit[LABEL_BYTES];
+    channel_unit(subscription, channel, unit);
+    const char *driver = strcmp(channel->name, "GPU Energy") == 0 ? "gpu" : drivers[channel->query];
+    uint64_t published_ns = channel_published_ns(subscription, channel);
+    json_t *published = published_ns == UNREAD ? json_null() : json_real(from_nano(published_ns));
+    json_t *entry = json_pack("{ss ss ss ss ss so}", "driver", driver, "group",
+                              queries[channel->query].group, "subgroup", channel->subgroup, "name",
+                              channel->name, "unit", unit, "published_s", published);
+    StateCounters states;
+    uint64_t value = 0;
+    if (channel_states(subscription, channel, &states))
+        json_object_set_new(entry, "states", states_json(&states));
+    else if (channel_value(subscription, channel, &value))
+        json_object_set_new(entry, "value", json_integer((json_int_t)value));
+    else
+        json_object_set_new(entry, "value", json_null());
+    return entry;
+}
+
+static json_t *ioreport_json(Subscription *subscription, uint64_t now_ns) {
+    subscription_sample(subscription, now_ns);
+    json_t *list = json_array();
+    size_t states = 0;
+    for (size_t i = 0; i < subscription->channels.count && i < MOST_CHANNELS; i++) {
+        if (!subscription->channels.items[i].sampled || states > MOST_STATES)
+            continue;
+        json_t *entry = channel_json(subscription, &subscription->channels.items[i]);
+        states += json_array_size(json_object_get(entry, "states"));
+        json_array_append_new(list, entry);
+    }
+    return list;
+}
+
+static json_t *code_json(uint32_t code) {
+    char text[] = {(char)(code >> 24), (char)(code >> 16), (char)(code >> 8), (char)code};
+    return json_stringn(text, strnlen(text, sizeof text));
+}
+
+/* Temperatures, fans and power, where they are numbers. Other keys hold serial numbers. */
+static json_t *smc_json(void) {
+    Smc smc = {0};
+    if (!smc_open(&smc))
+        return NULL;
+    SmcKeys keys = {0};
+    smc_find_all(&smc, "F", &keys);
+    smc_find_all(&smc, "P", &keys);
+    smc_find_all(&smc, "T", &keys);
+    json_t *object = json_object();
+    for (size_t i = 0; i < keys.count; i++) {
+        const SmcKey *key = &keys.items[i];
+        SmcMessage answer;
+        json_t *name = code_json(key->name);
+        if (name && smc_read_bytes(&smc, key, &answer) == SMC_OK &&
+            !isnan(smc_decode(key, answer.data)))
+            json_object_set_new(
+                object, json_string_value(name),
+                json_pack("[oo]", code_json(key->type), dump_hex(answer.data, key->bytes)));
+        json_decref(name);
+    }
+    ARRAY_FREE(&keys);
+    smc_close(&smc);
+    return object;
+}
+
+/* Takes `value`. */
+static void set_numbered(json_t *object, uint64_t number, json_t *value) {
+    char key[LABEL_BYTES];
+    snprintf(key, sizeof key, "%" PRIu64, number);
+    json_object_set_new(object, key, value);
+}
+
+static void add_coalition(json_t *coalitions, uint64_t id) {
+    uint64_t slots[COALITION_SLOTS];
+    if (!coalition_read_slots(id, slots))
+        return;
+    json_t *object = json_object();
+    for (size_t slot = 0; slot < COALITION_SLOTS; slot++)
+        if (slots[slot] > 0 && slots[slot] <= INT64_MAX)
+            set_numbered(object, slot, json_integer((json_int_t)slots[slot]));
+    set_numbered(coalitions, id, object);
+}
+
+/* Enough to tell which counters this Mac collects. */
+static json_t *usage_json(int32_t pid) {
+    struct rusage_info_v6 usage;
+    if (proc_pid_rusage(pid, RUSAGE_INFO_V6, (rusage_info_t *)&usage) != 0)
+        return NULL;
+#define MEMBER(name) #name, (json_int_t)(usage.name & INT64_MAX)
+    return json_pack("{sI sI sI sI sI sI sI sI}", MEMBER(ri_user_time), MEMBER(ri_system_time),
+                     MEMBER(ri_energy_nj), MEMBER(ri_cycles), MEMBER(ri_instructions),
+                     MEMBER(ri_phys_footprint), MEMBER(ri_resident_size),
+                     MEMBER(ri_proc_start_abstime));
+#undef MEMBER
+}
+
+static void add_process(json_t *processes, json_t *coalitions, int32_t pid) {
+    UniqueIdInfo unique;
+    if (!process_info(pid, PIDINFO_UNIQUE_ID, &unique, sizeof unique))
+        return;
+    uint64_t coalition = process_coalition(pid);
+    json_t *usage = usage_json(pid);
+    set_numbered(processes, (uint64_t)pid,
+                 json_pack("{ss si sI sI so*}", "name", DUMP_PROCESS_NAME, "uid",
+                           usage ? OWN_UID : OTHER_UID, "uniqueid", (json_int_t)unique.id,
+                           "coalition", (json_int_t)coalition, "rusage", usage));
+    if (coalition)
+        add_coalition(coalitions, coalition);
+}
+
+static json_t *frame_json(Dump *dump) {
+    Reading *reading = alloc_zeroed(1, sizeof *reading);
+    reading->clocks = source_clocks();
+    uint64_t now_ns = reading->clocks.awake_ns;
+    clients_read(&dump->clients, &dump->accelerator, reading);
+    json_t *processes = json_object();
+    json_t *coalitions = json_object();
+    for (size_t i = 0; i < reading->clients.count; i++)
+        if (json_object_size(processes) < MOST_PROCESSES)
+            add_process(processes, coalitions, reading->clients.items[i].pid);
+    json_t *channels = ioreport_json(&dump->subscription, now_ns);
+    json_t *registry = dump_registry(&dump->accelerator, dump->statistics, reading);
+    reading_finish(reading);
+    free(reading);
+    return json_pack("{sf so so so so}", "at_s", from_nano(now_ns), "registry", registry,
+                     "ioreport", channels, "processes", processes, "coalitions", coalitions);
+}
+
+static json_t *about_json(void) {
+    char chip[NAME_BYTES];
+    char model[NAME_BYTES];
+    char release[NAME_BYTES];
+    system_text("machdep.cpu.brand_string", chip, sizeof chip);
+    system_text("hw.model", model, sizeof model);
+    system_text("kern.osrelease", release, sizeof release);
+    return json_sprintf("Captured by gpuproc %s. Chip: %s. Model: %s. Darwin: %s. "
+                        "The names and users of processes are made up.",
+                        GPUPROC_VERSION, chip, model, release);
+}
+
+json_t *dump_machine(void) {
+    Dump dump = {.subscription = {.queries = queries, .query_count = COUNT_OF(queries)}};
+    uint64_t now_ns = source_clocks().awake_ns;
+    accelerator_refresh(&dump.accelerator, now_ns);
+    /* Once only: a read may shorten the window of the next tick's percentages. */
+    dump.statistics = dump_statistics(&dump.accelerator);
+    /* Subscribing is slow, and would come between the first frame's time and its counters. */
+    subscription_sample(&dump.subscription, now_ns);
+    json_t *keys = smc_json();
+
+    json_t *first = frame_json(&dump);
+    for (struct timespec left = {.tv_sec = 1}; nanosleep(&left, &left) != 0 && errno == EINTR;)
+        continue;
+    json_t *second = frame_json(&dump);
+    if (keys)
+        json_object_set_new(first, "smc", keys);
+    json_object_set_new(first, "sysctl",
+                        json_pack("{si}", "kern.pervasive_energy", (int)system_counts_energy()));
+
+    json_decref(dump.statistics);
+    subscription_finish(&dump.subscription);
+    clients_finish(&dump.clients);
+    accelerator_finish(&dump.accelerator);
+    return json_pack("{so s[oo]}", "about", about_json(), "frames", first, second);
+}

@@ -1,0 +1,67 @@
+#include "daemon/source/darwin/gpu_report.h"
+
+#include <string.h>
+
+enum { ENERGY_QUERY, STATES_QUERY };
+
+static const struct {
+    const char *name;
+    const char *description;
+    int part;
+} state_channels[] = {
+    {"GPUPH", "channel GPUPH", PART_GPU_STATES},
+    {"GPU_CLTM", "channel GPU_CLTM", PART_GPU_THROTTLE_STATES},
+    {"GPU_PPM", "channel GPU_PPM", PART_GPU_LIMIT_STATES},
+};
+
+/* The group's other channels come from the power manager, whose sample is the dear one. */
+static int energy_role(const char *name) {
+    return rail_of_channel(name) == RAIL_GPU ? RAIL_GPU : ROLE_NONE;
+}
+
+static int states_role(const char *name) {
+    for (size_t i = 0; i < COUNT_OF(state_channels); i++)
+        if (strcmp(name, state_channels[i].name) == 0)
+            return (int)i;
+    return ROLE_NONE;
+}
+
+static const ChannelQuery queries[] = {
+    [ENERGY_QUERY] = {"Energy Model", NULL, energy_role},
+    [STATES_QUERY] = {"GPU Stats", NULL, states_role},
+};
+
+void gpu_report_init(GpuReport *report) {
+    report->subscription = (Subscription){.queries = queries, .query_count = COUNT_OF(queries)};
+}
+
+void gpu_report_finish(GpuReport *report) {
+    subscription_finish(&report->subscription);
+}
+
+static bool read_states(const Subscription *subscription, size_t role, StateCounters *states,
+                        Reading *reading) {
+    int part = state_channels[role].part;
+    for (size_t i = 0; i < subscription->channels.count; i++) {
+        const Channel *channel = &subscription->channels.items[i];
+        if (channel->query == STATES_QUERY && channel->role == (int)role &&
+            channel_states(subscription, channel, states)) {
+            reading_mark_read(reading, part);
+            return true;
+        }
+    }
+    subscription_fail(subscription, STATES_QUERY, state_channels[role].description, reading, part);
+    return false;
+}
+
+void gpu_report_read(GpuReport *report, Reading *reading) {
+    Subscription *subscription = &report->subscription;
+    StateCounters *const states[COUNT_OF(state_channels)] = {
+        &reading->gpu_states, &reading->gpu_throttle_states, &reading->gpu_limit_states};
+
+    subscription_sample(subscription, reading->clocks.awake_ns);
+    unsigned lacking = !rail_sum_read(&report->rail, subscription, ENERGY_QUERY, RAIL_GPU, reading);
+    for (size_t role = 0; role < COUNT_OF(state_channels); role++)
+        lacking = lacking << 1 | !read_states(subscription, role, states[role], reading);
+    subscription_note_lacking(subscription, lacking, reading->clocks.awake_ns);
+}

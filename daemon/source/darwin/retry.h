@@ -1,0 +1,31 @@
+/* When to look again for something that was not found. The first retry is at the next read. After
+ * that the wait is as long as the failure has lasted, so what a Mac lacks costs next to nothing. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "common/units.h"
+
+#define RETRY_LONGEST_WAIT_NS (300 * NS_PER_S)
+
+/* A zeroed one is due. */
+typedef struct {
+    bool failing;
+    uint64_t failing_since_ns;
+    uint64_t due_ns;
+} Retry;
+
+static inline bool retry_due(const Retry *retry, uint64_t now_ns) {
+    return now_ns >= retry->due_ns;
+}
+
+/* Notes how an attempt went, and returns `succeeded`. */
+static inline bool retry_note(Retry *retry, bool succeeded, uint64_t now_ns) {
+    if (succeeded)
+        *retry = (Retry){0};
+    else if (!retry->failing)
+        *retry = (Retry){.failing = true, .failing_since_ns = now_ns};
+    else
+        retry->due_ns = now_ns + min_u64(now_ns - retry->failing_since_ns, RETRY_LONGEST_WAIT_NS);
+    return succeeded;
+}

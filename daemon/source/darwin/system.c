@@ -1,0 +1,56 @@
+#include "daemon/source/darwin/system.h"
+
+#include <mach/mach_time.h>
+#include <sys/sysctl.h>
+
+#include "common/text.h"
+#include "common/units.h"
+
+bool system_integer(const char *name, uint64_t *value) {
+    uint64_t found = 0; /* Every Mac is little-endian, so 32 bits land in the low half. */
+    size_t size = sizeof found;
+    if (sysctlbyname(name, &found, &size, NULL, 0) != 0 ||
+        (size != sizeof(uint32_t) && size != sizeof(uint64_t)))
+        return false;
+    *value = found;
+    return true;
+}
+
+bool system_text(const char *name, char *text, size_t text_bytes) {
+    char found[256];
+    size_t size = sizeof found;
+    bool read = sysctlbyname(name, found, &size, NULL, 0) == 0;
+    text_copy(text, text_bytes, read ? found : "", read ? size : 0);
+    return read;
+}
+
+int system_darwin_version(void) {
+    char release[LABEL_BYTES];
+    system_text("kern.osrelease", release, sizeof release);
+    return (int)strtol(release, NULL, 10);
+}
+
+bool system_counts_energy(void) {
+    uint64_t counted = 0;
+    return system_integer("kern.pervasive_energy", &counted) && counted;
+}
+
+static bool timebase_find(Timebase *timebase) {
+    mach_timebase_info_data_t info = {0};
+    if (mach_timebase_info(&info) == KERN_SUCCESS && info.numer != info.denom) {
+        *timebase = (Timebase){info.numer, info.denom};
+        return info.denom != 0;
+    }
+    /* Rosetta says 1/1 as an Intel Mac does, while the kernel's times stay in native ticks. */
+    timebase->ns = NS_PER_S;
+    return system_integer("hw.tbfrequency", &timebase->ticks) && timebase->ticks != 0;
+}
+
+uint64_t timebase_ns(Timebase *timebase, uint64_t ticks) {
+    if (ticks == UNREAD || (!timebase->ticks && !timebase_find(timebase)))
+        return UNREAD;
+    uint64_t whole = ticks / timebase->ticks;
+    if (whole >= INT64_MAX / timebase->ns)
+        return UNREAD;
+    return whole * timebase->ns + ticks % timebase->ticks * timebase->ns / timebase->ticks;
+}
