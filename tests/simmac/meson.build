@@ -43,3 +43,34 @@ simmac = declare_dependency(
   ),
   dependencies: [common, dependency('threads')],
 )
+
+simmac_driver = declare_dependency(
+  link_with: static_library('simmac_driver', 'driver.c', dependencies: test_support),
+  dependencies: test_support,
+)
+
+if not is_variable('darwin_sources') or not is_variable('tracker')
+  subdir_done()
+endif
+
+darwin_on_simmac = declare_dependency(
+  link_with: static_library(
+    'darwin_on_simmac',
+    darwin_sources,
+    c_args: strict_warnings,
+    dependencies: [reading, tracker, simmac_names],
+  ),
+  dependencies: [reading, tracker, simmac],
+)
+
+simmac_record = executable('simmac-record', 'record.c', dependencies: [darwin_on_simmac, recording])
+
+if not is_variable('daemon_core')
+  subdir_done()
+endif
+
+gpuprocd_sim = executable(
+  'gpuprocd-sim',
+  files('control.c', 'daemon_main.c'),
+  dependencies: [daemon_core, darwin_on_simmac, libuv],
+)

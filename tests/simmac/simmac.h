@@ -42,6 +42,8 @@ const char *simmac_call_name(size_t index);
 
 /* Lets `after` uses pass, then fails the next `times`. */
 void simmac_fail(const char *call, uint64_t after, uint64_t times);
+/* Lets `after` uses pass, and applies a frame, written with ' for ", just before the next. */
+void simmac_apply_before(const char *call, uint64_t after, const char *format, ...) PRINTF_LIKE(3);
 /* Callers wait, before the call has any effect, until it is restored. */
 void simmac_block(const char *call);
 /* Ends what simmac_fail and simmac_block began under that very name; with NULL, all of it. */

@@ -19,6 +19,7 @@
 SIMMAC_DECLARE(clock_gettime);
 SIMMAC_DECLARE(clock_gettime_nsec_np);
 SIMMAC_DECLARE(gettimeofday);
+SIMMAC_DECLARE(nanosleep);
 SIMMAC_DECLARE(dlopen);
 SIMMAC_DECLARE(dlsym);
 SIMMAC_DECLARE(dlclose);
@@ -54,6 +55,7 @@ SIMMAC_DECLARE(mach_timebase_info);
 #define clock_gettime simmac_clock_gettime
 #define clock_gettime_nsec_np simmac_clock_gettime_nsec_np
 #define gettimeofday simmac_gettimeofday
+#define nanosleep simmac_nanosleep
 #define dlopen simmac_dlopen
 #define dlsym simmac_dlsym
 #define dlclose simmac_dlclose

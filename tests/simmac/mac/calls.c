@@ -5,7 +5,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "tests/simmac/mac/cf.h"
+#include "tests/simmac/mac/machine.h"
+#include "tests/simmac/quoted_json.h"
 #include "tests/simmac/simmac.h"
 
 static const struct {
@@ -22,6 +23,8 @@ typedef struct {
     char subject[128]; /* empty for every use of the call */
     uint64_t uses, passes_left, failures_left;
     bool blocked;
+    json_t *frame; /* to apply once `uses` reaches `frame_at_use` */
+    uint64_t frame_at_use;
 } Rule;
 
 static struct {
@@ -76,7 +79,11 @@ bool call_subject_fails(Call call, const char *subject) {
     }
     if (!rule)
         return false;
-    rule->uses++;
+    if (rule->uses++ == rule->frame_at_use && rule->frame) {
+        machine_apply(rule->frame);
+        json_decref(rule->frame);
+        rule->frame = NULL;
+    }
     if (rule->passes_left) {
         rule->passes_left--;
         return false;
@@ -121,6 +128,8 @@ static void wake_blocked(void) {
 }
 
 void calls_reset(void) {
+    for (size_t i = 0; i < door.rules.count; i++)
+        json_decref(door.rules.items[i].frame);
     door.rules.count = 0;
     door.failures = 0;
     memset(door.uses, 0, sizeof door.uses);
@@ -138,6 +147,17 @@ void simmac_fail(const char *call, uint64_t after, uint64_t times) {
     Rule *rule = rule_named(call);
     rule->passes_left = after;
     rule->failures_left = times;
+}
+
+void simmac_apply_before(const char *call, uint64_t after, const char *format, ...) {
+    KERNEL_LOCKED;
+    Rule *rule = rule_named(call);
+    json_decref(rule->frame);
+    va_list arguments;
+    va_start(arguments, format);
+    rule->frame = quoted_json(format, arguments);
+    va_end(arguments);
+    rule->frame_at_use = rule->uses + after;
 }
 
 void simmac_block(const char *call) {

@@ -52,3 +52,10 @@ int gettimeofday(struct timeval *restrict now, void *restrict zone) {
     *now = (struct timeval){(time_t)(us / 1000000), (suseconds_t)(us % 1000000)};
     return 0;
 }
+
+/* Nobody else need move the clock, so the sleeper does, and does not wait. */
+int nanosleep(const struct timespec *span, struct timespec *left) {
+    KERNEL_LOCKED;
+    simulated_mac.awake_ns += (uint64_t)span->tv_sec * NS_PER_S + (uint64_t)span->tv_nsec;
+    return 0;
+}

@@ -125,6 +125,12 @@ static bool apply(const json_t *frame, Problem *problem) {
     return true;
 }
 
+void machine_apply(const json_t *frame) {
+    Problem problem;
+    if (!apply(frame, &problem))
+        misuse("%s", problem.text);
+}
+
 static void reset(const json_t *first_frame) {
     json_t *nothing[SECTION_COUNT];
     for (Section section = 0; section < SECTION_COUNT; section++)
@@ -173,11 +179,9 @@ bool simmac_load_file(const char *path, Problem *problem) {
 
 bool simmac_step(void) {
     KERNEL_LOCKED;
-    Problem problem;
     if (script.next >= json_array_size(script.frames))
         return false;
-    if (!apply(json_array_get(script.frames, script.next++), &problem))
-        misuse("frame %zu: %s", script.next, problem.text);
+    machine_apply(json_array_get(script.frames, script.next++));
     return true;
 }
 
@@ -191,9 +195,8 @@ void simmac_apply_text(const char *format, ...) {
     va_start(arguments, format);
     json_t *frame = quoted_json(format, arguments);
     va_end(arguments);
-    Problem problem;
-    if (!simmac_apply(frame, &problem))
-        misuse("%s", problem.text);
+    KERNEL_LOCKED;
+    machine_apply(frame);
     json_decref(frame);
 }
 

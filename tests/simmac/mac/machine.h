@@ -42,6 +42,9 @@ static inline uint64_t ns_from_ticks(uint64_t ticks) {
     return ticks * 125 / 3;
 }
 
+/* Aborts if the frame is bad. */
+void machine_apply(const json_t *frame);
+
 /* A new reference to a value of the file as a property list, or NULL for null. */
 CFTypeRef machine_property(json_t *value);
 

@@ -91,8 +91,10 @@ void simmac_end_walk_after(size_t children) {
 
 const json_t *registry_properties_of(const char *class) {
     for (size_t i = 0; i < registry.services.count; i++)
-        if (conforms(registry.services.items[i].json, class))
-            return json_object_get(registry.services.items[i].json, "properties");
+        if (conforms(registry.services.items[i].json, class)) {
+            const json_t *found = json_object_get(registry.services.items[i].json, "properties");
+            return found ? found : json_null();
+        }
     return NULL;
 }
 

@@ -3,5 +3,5 @@
 #include <IOKit/IOKitLib.h>
 #include <jansson.h>
 
-/* The properties of the first service of this class, borrowed, or NULL. */
+/* The properties of the first service of this class, borrowed. NULL if there is no such service. */
 const json_t *registry_properties_of(const char *class);

@@ -5,6 +5,7 @@
 
 #include "common/units.h"
 #include "tests/simmac/mac/processes.h"
+#include "tests/simmac/mac/registry.h"
 
 enum { ARGUMENTS_MAX_BYTES = 1048576, SPARE_PROCESSES = 5 };
 
@@ -46,6 +47,29 @@ static void append_swap(const json_t *given, Buffer *out) {
     buffer_append(out, &swap, sizeof swap);
 }
 
+/* What follows from the rest of the machine. */
+static void append_derived(const char *name, Buffer *out) {
+    const json_t *apple_gpu = registry_properties_of("AGXAccelerator");
+    int macos = simulated_mac.macos;
+    char version[24];
+    if (strcmp(name, "kern.boottime") == 0) {
+        struct timeval boot = {.tv_sec = simulated_mac.boot_time_ns / (int64_t)NS_PER_S};
+        buffer_append(out, &boot, sizeof boot);
+    } else if (strcmp(name, "kern.osproductversion") == 0) {
+        snprintf(version, sizeof version, "%d.0", macos);
+        append_string(out, version);
+    } else if (strcmp(name, "kern.osrelease") == 0) {
+        snprintf(version, sizeof version, "%d.0.0", macos < 26 ? macos + 9 : macos - 1);
+        append_string(out, version);
+    } else if (strcmp(name, "kern.pervasive_energy") == 0) {
+        /* Intel and virtual Macs, which have other GPUs, count no energy for processes. */
+        int counted = apple_gpu || !registry_properties_of("IOAccelerator");
+        buffer_append(out, &counted, sizeof counted);
+    } else if (strcmp(name, "machdep.cpu.brand_string") == 0) {
+        append_string(out, frame_text(apple_gpu, "model", "Simulated processor"));
+    }
+}
+
 /* Appends nothing if there is no such name. Numbers are little-endian, as every host is. */
 static void append_named(const char *name, Buffer *out) {
     const json_t *given = json_object_get(machine_section(SECTION_SYSCTL), name);
@@ -62,13 +86,8 @@ static void append_named(const char *name, Buffer *out) {
         int64_t value = given ? machine_number(given) : numbers[known].usual;
         size_t bytes = known < COUNT_OF(numbers) ? numbers[known].bytes : 4;
         buffer_append(out, &value, value > INT32_MAX ? 8 : bytes);
-    } else if (strcmp(name, "kern.boottime") == 0) {
-        struct timeval boot = {.tv_sec = simulated_mac.boot_time_ns / (int64_t)NS_PER_S};
-        buffer_append(out, &boot, sizeof boot);
-    } else if (strcmp(name, "kern.osproductversion") == 0) {
-        char version[16];
-        snprintf(version, sizeof version, "%d.0", simulated_mac.macos);
-        append_string(out, version);
+    } else {
+        append_derived(name, out);
     }
 }
 
