@@ -109,9 +109,9 @@ static bool release_unlisted(Clients *clients, bool any_listed) {
 
 /* Returns the reason for a failure, or NULL. */
 static const char *walk(Clients *clients, io_service_t accelerator, Reading *reading) {
+    static const io_name_t plane = kIOServicePlane;
     io_iterator_t children = IO_OBJECT_NULL;
-    if (IORegistryEntryGetChildIterator(accelerator, kIOServicePlane, &children) != KERN_SUCCESS ||
-        !children)
+    if (IORegistryEntryGetChildIterator(accelerator, plane, &children) != KERN_SUCCESS || !children)
         return "the GPU driver did not list its clients";
 
     for (size_t i = 0; i < clients->held.count; i++)

@@ -58,7 +58,8 @@ static bool decode_table(CFTypeRef data, size_t most_steps, ClockTable *table) {
 }
 
 CFDictionaryRef gpu_node_copy_properties(void) {
-    io_registry_entry_t node = IORegistryEntryFromPath(kIOMainPortDefault, GPU_NODE_PATH);
+    static const io_string_t path = GPU_NODE_PATH;
+    io_registry_entry_t node = IORegistryEntryFromPath(kIOMainPortDefault, path);
     CFDictionaryRef properties = io_copy_properties(node);
     io_release(node);
     return properties;
