@@ -1,5 +1,15 @@
 foreach name : [
   'snapshot',
+  'get',
+  'watch',
+  'process',
+  'clients',
+  'summary',
+  'history',
+  'events',
+  'record',
+  'status',
+  'doctor',
   'socket_path',
   'help',
 ]

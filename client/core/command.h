@@ -59,6 +59,9 @@ typedef enum {
 /* Returns the exit status. The session connects when it is first used, and is closed afterwards. */
 typedef int CommandRun(const Invocation *invocation, Session *session);
 
+/* For a private daemon that is to answer once: long enough for steady rates, short to wait for. */
+#define PROMPT_INTERVAL "500ms"
+
 enum { ARGUMENTS_UNLIMITED = 1 << 30 };
 
 typedef struct Command {

@@ -1,5 +1,7 @@
 #include "client/core/flags.h"
 
+#include "client/core/invocation.h"
+
 const Flag flag_socket = {
     .name = "socket",
     .value = {.kind = VALUE_FILE, .name = "PATH"},
@@ -24,6 +26,7 @@ const Flag *const global_flags[] = {
 
 const Flag flag_json = {.name = "json", .help = "Print the daemon's result as JSON"};
 const Flag flag_csv = {.name = "csv", .help = "Print rows as CSV, with a header"};
+const Flag flag_force = {.name = "force", .letter = 'f', .help = "Replace the file if it exists"};
 
 const Flag flag_pid = {
     .name = "pid",
@@ -97,3 +100,7 @@ const Flag flag_until = {
     .help = "Up to when, in the same forms (default: now)",
     .is_param = true,
 };
+
+bool flags_filter_processes(const Invocation *invocation) {
+    return invocation_has(invocation, &flag_pid) || invocation_has(invocation, &flag_name);
+}

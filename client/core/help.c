@@ -7,6 +7,14 @@
 
 enum { COMMAND_COLUMN = 15, FLAG_COLUMN = 24, METRIC_COLUMN = 30 };
 
+/* Help is for people even in a pipe, which may lead to a pager. */
+static Terminal help_terminal(void) {
+    Terminal terminal = terminal_of(stdout);
+    if (!terminal.columns)
+        terminal.columns = 80;
+    return terminal;
+}
+
 static void print_title(const Terminal *terminal, const char *title) {
     putchar('\n');
     terminal_print(terminal, STYLE_BOLD, title);
@@ -39,7 +47,7 @@ static void print_examples(const Terminal *terminal, const Example *examples) {
 }
 
 void help_print_overview(const Command *const *table) {
-    Terminal terminal = terminal_of(stdout);
+    Terminal terminal = help_terminal();
     puts("gpuprocctl shows what uses a Mac's GPU, CPU and power, now and in the past.\n\n"
          "Usage: gpuprocctl [COMMAND] [FLAGS]\n"
          "With no command: top on a terminal, snapshot in a pipe.");
@@ -59,7 +67,7 @@ void help_print_overview(const Command *const *table) {
 }
 
 void help_print_command(const Command *parent, const Command *command) {
-    Terminal terminal = terminal_of(stdout);
+    Terminal terminal = help_terminal();
     const char *arguments = command->subcommands ? "COMMAND" : command->arguments.name;
     printf("%s.\n\nUsage: gpuprocctl %s%s%s [FLAGS]%s%s\n", command->summary,
            parent ? parent->name : "", parent ? " " : "", command->name, arguments ? " " : "",
@@ -98,7 +106,7 @@ void help_print_metrics(void) {
         {&account_metrics, "A process, over a range (summary --sort)"},
         {&lifetime_metrics, "A process, since it started (process)"},
     };
-    Terminal terminal = terminal_of(stdout);
+    Terminal terminal = help_terminal();
     puts("Each metric's name ends in its unit.");
     for (size_t i = 0; i < COUNT_OF(sections); i++) {
         print_title(&terminal, sections[i].title);

@@ -19,6 +19,12 @@ static inline const char *field_text(const json_t *object, const char *key) {
     return json_string_value(json_object_get(object, key));
 }
 
+static inline const char *field_text_or(const json_t *object, const char *key,
+                                        const char *otherwise) {
+    const char *text = field_text(object, key);
+    return text ? text : otherwise;
+}
+
 static inline bool field_is_true(const json_t *object, const char *key) {
     return json_is_true(json_object_get(object, key));
 }

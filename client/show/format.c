@@ -124,6 +124,10 @@ Formatted format_value(MetricUnit unit, double value) {
     return format_count(value, "");
 }
 
+Formatted format_field(MetricUnit unit, const json_t *object, const char *key) {
+    return format_value(unit, field_number(object, key));
+}
+
 Formatted format_metric(const Metric *metric, double value) {
     static const struct {
         SystemMetric metric;
@@ -160,6 +164,11 @@ Formatted format_time(const char *strftime_format, double time_s) {
 Formatted format_moment(double time_s, double now_s) {
     bool same_day = strcmp(format_time("%F", time_s).text, format_time("%F", now_s).text) == 0;
     return format_time(same_day ? "%T" : "%b %d %T", time_s);
+}
+
+Formatted format_id(const json_t *object, const char *key) {
+    double id = field_number(object, key);
+    return isnan(id) ? format_text("%s", field_text_or(object, key, "-")) : format_text("%.0f", id);
 }
 
 Formatted format_process_name(const json_t *row) {

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <float.h>
+#include <math.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -28,6 +29,12 @@ void output_number(FILE *out, double value) {
     while (text[size - 1] == '0')
         size--;
     fwrite(text, 1, text[size - 1] == '.' ? size - 1 : size, out);
+}
+
+json_t *output_json_number(double value) {
+    if (!(fabs(value) < 0x1p53))
+        return json_null();
+    return value == (double)(json_int_t)value ? json_integer((json_int_t)value) : json_real(value);
 }
 
 bool output_flush(void) {

@@ -103,7 +103,7 @@ static void print_header(const Table *table, const Terminal *terminal, const int
         const char *title = table->columns.items[i].title;
         titled |= title != NULL;
         cells[i] = (TableCell){alloc_string(title ? title : ""), STYLE_BOLD};
-        for (char *letter = cells[i].text; *letter; letter++)
+        for (char *letter = cells[i].text; *letter && !table->exact_titles; letter++)
             *letter = (char)toupper((unsigned char)*letter);
     }
     if (titled)

@@ -22,7 +22,8 @@ typedef struct {
     ARRAY(TableColumn) columns;
     ARRAY(TableCell) cells;
     int indent;
-    Style style; /* of the cells that are added next */
+    bool exact_titles; /* not in capitals */
+    Style style;       /* of the cells that are added next */
 } Table;
 
 void table_add_column(Table *table, TableColumn column);

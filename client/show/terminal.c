@@ -1,6 +1,7 @@
 #include "client/show/terminal.h"
 
 #include <langinfo.h>
+#include <limits.h>
 #include <locale.h>
 #include <stdarg.h>
 #include <stdint.h>
@@ -135,8 +136,8 @@ void terminal_print(const Terminal *terminal, Style style, const char *text) {
 }
 
 void terminal_wrap(const Terminal *terminal, Style style, int indent, const char *text) {
-    int columns = terminal->columns ? terminal->columns : WIDEST_PARAGRAPH;
-    int room = (columns < WIDEST_PARAGRAPH ? columns : WIDEST_PARAGRAPH) - indent;
+    int columns = terminal->columns < WIDEST_PARAGRAPH ? terminal->columns : WIDEST_PARAGRAPH;
+    int room = columns ? columns - indent : INT_MAX;
     char *safe = terminal_safe_text(terminal, text);
     for (char *line = safe;;) {
         char *end = line + bytes_that_fit(line, room);

@@ -31,7 +31,8 @@ char *terminal_fit_text(const Terminal *terminal, const char *text, int columns)
 
 /* These make their text safe. */
 void terminal_print(const Terminal *terminal, Style style, const char *text);
-/* Prints a paragraph and a newline. The cursor is at column `indent`, where later lines start. */
+/* Prints a paragraph and a newline. The cursor is at column `indent`, where later lines start.
+ * In a pipe it stays on one line. */
 void terminal_wrap(const Terminal *terminal, Style style, int indent, const char *text);
 /* A paragraph from the left edge. */
 void terminal_line(const Terminal *terminal, Style style, const char *format, ...) PRINTF_LIKE(3);

@@ -1,0 +1,216 @@
+/* Status bars run this all day: on its way to a known value it loads no locale and no time zone. */
+#include <string.h>
+
+#include "client/core/flags.h"
+#include "client/core/session.h"
+#include "client/core/value.h"
+#include "client/show/field.h"
+#include "client/show/format.h"
+#include "client/show/notes.h"
+#include "client/show/output.h"
+#include "common/units.h"
+
+static const Flag flag_over = {
+    .name = "over",
+    .value = {.kind = VALUE_DURATION, .name = "DURATION"},
+    .help = "The average over the last DURATION, not the newest sample",
+};
+static const Flag flag_object = {.name = "json", .help = "Print the values as one JSON object"};
+
+/* The rates of a process that the history gives exactly, as an amount over a time. */
+typedef struct {
+    ProcessMetric metric;
+    const char *amount;
+    double scale;
+    bool may_lapse; /* `measured_s` tells for how long the amount is known */
+} Rate;
+
+static const Rate rates[] = {
+    {PROCESS_GPU_PERCENT, "gpu_time_s", 100, true},
+    {PROCESS_GPU_POWER, "gpu_energy_j", 1, true},
+    {PROCESS_CPU_PERCENT, "cpu_time_s", 100, true},
+    {PROCESS_CPU_POWER, "cpu_energy_j", 1, false},
+};
+
+typedef struct {
+    bool of_processes;
+    const char *over;
+    ARRAY(const Metric *) metrics;
+    json_t *snapshot, *summary;
+} Query;
+
+static const Rate *find_rate(const Metric *metric) {
+    for (size_t i = 0; i < COUNT_OF(rates); i++)
+        if (metric == &process_metrics.metrics[rates[i].metric])
+            return &rates[i];
+    return NULL;
+}
+
+static bool add_metric(Query *query, const char *name, Problem *problem) {
+    const MetricTable *table = query->of_processes ? &process_metrics : &system_metrics;
+    int index = metric_find(table, name);
+    if (index < 0)
+        return problem_set(problem, "%s is %s", name,
+                           query->of_processes ? "the machine's, so it takes no --pid or --name"
+                                               : "a process's, so it needs --pid or --name");
+    const Metric *metric = &table->metrics[index];
+    if (query->over && query->of_processes && !find_rate(metric))
+        return problem_set(problem, "--over averages a process's GPU and CPU use and power, not %s",
+                           name);
+    if (query->over && (metric->flags & METRIC_DETAIL))
+        return problem_set(problem, "%s is not kept in the history, so it takes no --over", name);
+    *ARRAY_PUSH(&query->metrics) = metric;
+    return true;
+}
+
+static bool choose_metrics(Query *query, const Invocation *invocation, Problem *problem) {
+    bool chosen = true;
+    for (char **word = invocation->arguments; chosen && *word; word++) {
+        json_t *names = value_parse(&invocation->command->arguments, *word, problem);
+        chosen = names != NULL;
+        for (size_t i = 0; chosen && i < json_array_size(names); i++)
+            chosen = add_metric(query, json_string_value(json_array_get(names, i)), problem);
+        json_decref(names);
+    }
+    return chosen;
+}
+
+static bool fetch_snapshot(Query *query, Session *session) {
+    json_t *params = session_params(session);
+    if (query->of_processes)
+        json_object_set_new(params, "all", json_true());
+    else
+        json_object_set_new(params, "limit", json_integer(1));
+    for (size_t i = 0; i < query->metrics.count; i++)
+        if (query->metrics.items[i]->flags & METRIC_DETAIL)
+            json_object_set_new(params, "detail", json_true());
+    query->snapshot = session_call(session, "snapshot", params);
+    return query->snapshot != NULL;
+}
+
+static bool fetch(Query *query, Session *session) {
+    if (!query->over)
+        return fetch_snapshot(query, session);
+    session->may_start_daemon = false;
+    json_t *params = session_params(session);
+    double over_s = from_nano(invocation_duration_ns(session->invocation, &flag_over, 0));
+    json_object_set_new(params, "since", json_sprintf("%.3fs", over_s));
+    json_object_set_new(params, "limit", json_integer(query->of_processes ? 0 : 1));
+    query->summary = session_call(session, "summary", params);
+    if (!query->summary)
+        return false;
+    double covered_s = field_number(query->summary, "covered_s");
+    if (covered_s > 0 && covered_s < over_s * 0.9)
+        say("only %s of the last %s was measured", format_duration(covered_s).text,
+            format_duration(over_s).text);
+    /* A process that was idle throughout has no row, which must be told from no process. */
+    bool has_rows = json_array_size(json_object_get(query->summary, "processes")) > 0;
+    return !query->of_processes || has_rows || fetch_snapshot(query, session);
+}
+
+static double add_up(const json_t *rows, const char *field) {
+    double sum = 0;
+    for (size_t i = 0; i < json_array_size(rows); i++)
+        sum += field_number(json_array_get(rows, i), field);
+    return sum;
+}
+
+static double process_value(const Query *query, const Metric *metric, const char **reason) {
+    const json_t *result = query->snapshot ? query->snapshot : query->summary;
+    const json_t *rows = json_object_get(result, "processes");
+    *reason = notes_reason(result, metric->name, true);
+    if (json_array_size(rows) == 0) {
+        *reason = "no tracked process matches";
+        return NAN;
+    }
+    if (metric->unit == UNIT_RATIO && json_array_size(rows) > 1) {
+        *reason = "several processes match, and ratios do not add up";
+        return NAN;
+    }
+    if (query->snapshot)
+        return add_up(rows, metric->name);
+    const Rate *rate = find_rate(metric);
+    double span_s = rate->may_lapse
+                        ? field_number(json_object_get(result, "measured_s"), rate->amount)
+                        : field_number(result, "covered_s");
+    return span_s > 0 ? rate->scale * add_up(rows, rate->amount) / span_s : (double)NAN;
+}
+
+static double value_of(const Query *query, const Metric *metric, const char **reason) {
+    if (query->of_processes)
+        return process_value(query, metric, reason);
+    const json_t *result = query->over ? query->summary : query->snapshot;
+    const json_t *value = json_object_get(json_object_get(result, "system"), metric->name);
+    *reason = notes_reason(result, metric->name, false);
+    return query->over ? field_number(value, "avg") : number_of(value);
+}
+
+static int print_values(const Query *query, bool as_json) {
+    const json_t *result = query->snapshot ? query->snapshot : query->summary;
+    json_t *object = json_object();
+    Unknowns unknowns = {0};
+    notes_say_simulated(result);
+    for (size_t i = 0; i < query->metrics.count; i++) {
+        const Metric *metric = query->metrics.items[i];
+        const char *reason;
+        double value = value_of(query, metric, &reason);
+        if (isnan(value))
+            unknowns_add(&unknowns, metric->name, reason);
+        if (as_json) {
+            json_object_set_new(object, metric->name, output_json_number(value));
+            continue;
+        }
+        if (isnan(value))
+            putchar('-');
+        else
+            output_number(stdout, value);
+        putchar(i + 1 < query->metrics.count ? ' ' : '\n');
+    }
+    if (as_json)
+        output_json_line(stdout, object);
+    json_decref(object);
+    for (size_t i = 0; i < unknowns.count; i++)
+        say("unknown: %s (%s)", unknowns.items[i].labels.items, unknowns.items[i].reason);
+    int status = unknowns.count ? EXIT_FAILED : EXIT_DONE;
+    unknowns_free(&unknowns);
+    return status;
+}
+
+static int run(const Invocation *invocation, Session *session) {
+    Query query = {.of_processes = flags_filter_processes(invocation),
+                   .over = invocation_text(invocation, &flag_over)};
+    Problem problem;
+    int status;
+    if (!choose_metrics(&query, invocation, &problem))
+        status = fail(EXIT_USAGE, "%s", problem.text);
+    else if (!fetch(&query, session))
+        status = session_fail(session);
+    else
+        status = print_values(&query, invocation_has(invocation, &flag_object));
+    json_decref(query.snapshot);
+    json_decref(query.summary);
+    ARRAY_FREE(&query.metrics);
+    return status;
+}
+
+const Command command_get = {
+    .name = "get",
+    .group = GROUP_PRESENT,
+    .summary = "Print bare values, for a script or a status bar",
+    .description = "The values stand on one line, in the order asked for, in the unit that ends "
+                   "each metric's name. An unknown one is \"-\", and the exit status is then 1. "
+                   "`gpuprocctl help metric-names` lists the metrics.\n"
+                   "With --pid or --name, each value is the sum over the matching processes.",
+    .arguments = {VALUE_LIST, "METRIC...", .metrics = METRICS(&system_metrics, &process_metrics)},
+    .min_arguments = 1,
+    .max_arguments = ARGUMENTS_UNLIMITED,
+    .flags = FLAGS(&flag_over, &flag_pid, &flag_name, &flag_object),
+    .examples =
+        EXAMPLES({"gpuprocctl get gpu_percent gpu_power_w", "Two values, now"},
+                 {"gpuprocctl get gpu_power_w --over 10s", "A steady figure for a status bar"},
+                 {"gpuprocctl get resident_bytes --name ollama",
+                  "A model server's memory, weights and all"}),
+    .about_present = true,
+    .private_interval = PROMPT_INTERVAL,
+    .run = run,
+};
