@@ -82,4 +82,7 @@ gpuprocctl = executable(
   install: true,
 )
 
+# Prints docs/metrics.md.
+metrics_page = executable('metrics-page', 'metrics_page.c', c_args: strict_warnings, dependencies: common)
+
 subdir('manual')

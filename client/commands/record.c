@@ -1,4 +1,4 @@
-#include <string.h>
+#include <limits.h>
 #include <unistd.h>
 
 #include "client/core/flags.h"
@@ -74,7 +74,11 @@ static bool close_part(Recorder *recorder, Problem *problem) {
 static bool take_line(Recorder *recorder, const json_t *line, Problem *problem) {
     Part *part = &recorder->part;
     bool is_header = !part->file.path && part->unwritten.count == 0;
-    buffer_append_json(&part->unwritten, line);
+    char *text = json_dumps(line, JSON_COMPACT); /* with every digit of each real */
+    if (!text)
+        return problem_set(problem, "the daemon sent no reading");
+    buffer_append_text(&part->unwritten, text);
+    free(text);
     buffer_append_text(&part->unwritten, "\n");
     if (is_header) {
         part->interval_s = field_number(line, "interval_s");
