@@ -101,8 +101,9 @@ static const Member *find_parent(const Followers *followers, const Candidates *c
     }
     const ProcessReading *living = find_process(candidates, child->ppid);
     const Member *parent = living ? find_member(followers, living) : NULL;
+    /* One that left earlier than this very reading may have passed its pid on since. */
     for (size_t i = 0; !living && child->ppid > 1 && i < count; i++)
-        if (members[i].pid == child->ppid && !is_younger(&members[i], child))
+        if (members[i].pid == child->ppid && members[i].readings_missed == 1)
             parent = &members[i];
     return parent && !is_younger(parent, child) ? parent : NULL;
 }
