@@ -29,7 +29,8 @@ static bool next_raw(Lines *lines, Line *line, Problem *problem) {
     for (size_t searched = 0;;) {
         size_t bytes = lines->held.count - lines->consumed;
         const char *start = bytes ? lines->held.items + lines->consumed : "";
-        const char *newline = memchr(start + searched, '\n', bytes - searched);
+        const char *newline =
+            bytes > searched ? memchr(start + searched, '\n', bytes - searched) : NULL;
         if (newline)
             bytes = (size_t)(newline - start) + 1;
         if (bytes > RECORDING_MAX_LINE_BYTES)
