@@ -74,3 +74,15 @@ gpuprocd_sim = executable(
   files('control.c', 'daemon_main.c'),
   dependencies: [daemon_core, darwin_on_simmac, libuv],
 )
+
+test(
+  'simmac',
+  executable(
+    'test-simmac',
+    files('daemon_test.c', 'iokit_test.c', 'kernel_test.c', 'misuse_test.c', 'record_test.c'),
+    dependencies: [simmac, simmac_names, simmac_driver],
+  ),
+  args: criterion_args,
+  depends: [gpuprocd, gpuprocd_sim, simmac_record],
+  timeout: 600,
+)

@@ -172,7 +172,7 @@ io_service_t IOServiceGetMatchingService(mach_port_t mainPort, CFDictionaryRef m
 }
 
 /* An entry with no `path` of its own is taken to sit under arm-io. */
-io_registry_entry_t IORegistryEntryFromPath(mach_port_t mainPort, const io_string_t path) {
+io_registry_entry_t IORegistryEntryFromPath(mach_port_t mainPort, const char *path) {
     KERNEL_LOCKED;
     if (call_fails(CALL_IORegistryEntryFromPath, path))
         return IO_OBJECT_NULL;
@@ -187,7 +187,7 @@ io_registry_entry_t IORegistryEntryFromPath(mach_port_t mainPort, const io_strin
     return IO_OBJECT_NULL;
 }
 
-kern_return_t IORegistryEntryGetChildIterator(io_registry_entry_t entry, const io_name_t plane,
+kern_return_t IORegistryEntryGetChildIterator(io_registry_entry_t entry, const char *plane,
                                               io_iterator_t *iterator) {
     KERNEL_LOCKED;
     kern_return_t error;
@@ -258,7 +258,7 @@ kern_return_t IOObjectGetClass(io_object_t object, io_name_t className) {
     return json ? KERN_SUCCESS : error;
 }
 
-boolean_t IOObjectConformsTo(io_object_t object, const io_name_t className) {
+boolean_t IOObjectConformsTo(io_object_t object, const char *className) {
     KERNEL_LOCKED;
     const json_t *json = entry_call(CALL_IOObjectConformsTo, className, object, NULL);
     return json && conforms(json, className);

@@ -1,4 +1,5 @@
-/* The part of IOKit's public interface that the simulator implements. */
+/* The part of IOKit's public interface that the simulator implements. An array parameter is
+ * written as the pointer that it is, or gcc would refuse a short literal. */
 #pragma once
 
 #include <CoreFoundation/CoreFoundation.h>
@@ -39,8 +40,8 @@ CFMutableDictionaryRef IOServiceNameMatching(const char *name);
 kern_return_t IOServiceGetMatchingServices(mach_port_t mainPort, CFDictionaryRef matching,
                                            io_iterator_t *existing);
 io_service_t IOServiceGetMatchingService(mach_port_t mainPort, CFDictionaryRef matching);
-io_registry_entry_t IORegistryEntryFromPath(mach_port_t mainPort, const io_string_t path);
-kern_return_t IORegistryEntryGetChildIterator(io_registry_entry_t entry, const io_name_t plane,
+io_registry_entry_t IORegistryEntryFromPath(mach_port_t mainPort, const char *path);
+kern_return_t IORegistryEntryGetChildIterator(io_registry_entry_t entry, const char *plane,
                                               io_iterator_t *iterator);
 io_object_t IOIteratorNext(io_iterator_t iterator);
 boolean_t IOIteratorIsValid(io_iterator_t iterator);
@@ -53,7 +54,7 @@ kern_return_t IORegistryEntryCreateCFProperties(io_registry_entry_t entry,
                                                 CFMutableDictionaryRef *properties,
                                                 CFAllocatorRef allocator, IOOptionBits options);
 kern_return_t IOObjectGetClass(io_object_t object, io_name_t className);
-boolean_t IOObjectConformsTo(io_object_t object, const io_name_t className);
+boolean_t IOObjectConformsTo(io_object_t object, const char *className);
 CFStringRef IOObjectCopySuperclassForClass(CFStringRef classname);
 kern_return_t IOObjectRetain(io_object_t object);
 kern_return_t IOObjectRelease(io_object_t object);
