@@ -85,9 +85,10 @@ void report_print_energy(const Terminal *terminal, const json_t *summary) {
     Facts facts = {terminal, .label = "Energy"};
     if (!isnan(machine_j)) {
         double mean_w = machine_j / field_number(measured_s, "system_energy_j");
-        facts_add(&facts, "%s for the whole machine, at %s on average",
-                  format_energy(machine_j, largest_j).text, format_value(UNIT_WATTS, mean_w).text);
-        facts_end(&facts);
+        facts_print(terminal, facts.label, "%s for the whole machine, at %s on average",
+                    format_energy(machine_j, largest_j).text,
+                    format_value(UNIT_WATTS, mean_w).text);
+        facts.label = "";
     }
     for (size_t i = 0; i < COUNT_OF(totals); i++)
         if (totals[i].rail)

@@ -14,9 +14,9 @@ test(
       'show_test.c',
       'usage_test.c',
     ),
-    dependencies: [test_support, client_commands, dependency('threads')],
+    dependencies: [test_support, client_commands],
   ),
   args: criterion_args,
-  depends: [gpuprocd, gpuprocctl, metrics_page],
+  depends: [get_variable('gpuprocd', []), gpuprocctl, metrics_page],
   timeout: 600,
 )
