@@ -3,7 +3,6 @@
  * each read, and the costly files are read only if one of them has moved. */
 #include "daemon/source/processes/kernel.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -12,6 +11,7 @@
 
 #include "common/text.h"
 #include "common/units.h"
+#include "daemon/source/linux/listing.h"
 #include "daemon/source/linux/procfs.h"
 #include "daemon/source/source.h"
 
@@ -49,6 +49,11 @@ struct Kernel {
     uint64_t tick_ns;
     size_t descriptors_held;
     Clocks listed, listed_before; /* when the last two listings began */
+    Listing listing;
+    struct {
+        clockid_t clock;
+        uint64_t cpu_ns, read_ns;
+    } parent; /* the one last asked about, since siblings come in a row */
 };
 
 struct KernelProcess {
@@ -56,7 +61,8 @@ struct KernelProcess {
     int statm; /* or -1, when descriptors are short */
     clockid_t clock;
     bool has_clock;
-    bool whole; /* all that follows is from a read that succeeded */
+    bool is_kernel_thread; /* which has no pages */
+    bool whole;            /* all that follows is from a read that succeeded */
     uint64_t cpu_ns, system_ns;
     uint64_t parent_cpu_ns;
     clockid_t parent_clock;
@@ -71,27 +77,20 @@ Kernel *kernel_create(void) {
 }
 
 void kernel_destroy(Kernel *kernel) {
+    ARRAY_FREE(&kernel->listing.pids);
     free(kernel);
 }
 
 bool kernel_list_pids(Kernel *kernel, PidList *pids) {
     Clocks began = source_clocks();
-    DIR *folder = opendir("/proc");
-    if (!folder)
+    if (!listing_update(&kernel->listing))
         return false;
-    pids->count = 0;
-    const struct dirent *entry;
-    while (errno = 0, (entry = readdir(folder)))
-        if (entry->d_name[0] >= '1' && entry->d_name[0] <= '9')
-            *ARRAY_PUSH(pids) = (int32_t)strtol(entry->d_name, NULL, 10);
-    int cause = errno == 0 && pids->count == 0 ? ENOENT : errno; /* /proc is not mounted */
-    closedir(folder);
-    if (cause == 0) {
-        kernel->listed_before = kernel->listed;
-        kernel->listed = began;
-    }
-    errno = cause;
-    return cause == 0;
+    pids->count = kernel->listing.pids.count;
+    ARRAY_RESERVE(pids, pids->count);
+    memcpy(pids->items, kernel->listing.pids.items, pids->count * sizeof *pids->items);
+    kernel->listed_before = kernel->listed;
+    kernel->listed = began;
+    return true;
 }
 
 static KernelStatus status_from_errno(void) {
@@ -175,6 +174,12 @@ bool kernel_read_arguments(Kernel *kernel, int32_t pid, StringBlock *arguments,
     return true;
 }
 
+static void watch_parent(KernelProcess *handle, int32_t ppid) {
+    handle->parent_cpu_ns = UNREAD;
+    if (clock_getcpuclockid(ppid, &handle->parent_clock) != 0)
+        handle->parent_clock = CLOCK_MONOTONIC; /* which never stands */
+}
+
 KernelProcess *kernel_process_open(Kernel *kernel, const ProcessReading *identified) {
     KernelProcess *handle = alloc_zeroed(1, sizeof *handle);
     handle->kernel = kernel;
@@ -185,6 +190,7 @@ KernelProcess *kernel_process_open(Kernel *kernel, const ProcessReading *identif
         handle->statm = procfs_open(identified->pid, "statm");
     kernel->descriptors_held += handle->statm >= 0;
     handle->has_clock = clock_getcpuclockid(identified->pid, &handle->clock) == 0;
+    watch_parent(handle, identified->ppid);
     return handle;
 }
 
@@ -261,7 +267,17 @@ static bool notice_exec(KernelProcess *handle, const Stat *stat, const ProcessRe
 
 /* A parent has to run in order to exit, so while its clock stands, it is still the parent. */
 static uint64_t read_parent_clock_ns(const KernelProcess *handle, const ProcessReading *process) {
-    return process->ppid > 1 ? read_clock_ns(handle->parent_clock) : 0;
+    if (process->ppid <= 1)
+        return 0;
+    Kernel *kernel = handle->kernel;
+    uint64_t now_ns = read_clock_ns(CLOCK_MONOTONIC);
+    if (kernel->parent.clock != handle->parent_clock ||
+        now_ns - kernel->parent.read_ns > NS_PER_MS) {
+        kernel->parent.clock = handle->parent_clock;
+        kernel->parent.cpu_ns = read_clock_ns(handle->parent_clock);
+        kernel->parent.read_ns = now_ns;
+    }
+    return kernel->parent.cpu_ns;
 }
 
 KernelStatus kernel_process_read(Kernel *kernel, KernelProcess *handle, ProcessReading *process,
@@ -269,7 +285,9 @@ KernelStatus kernel_process_read(Kernel *kernel, KernelProcess *handle, ProcessR
     (void)kernel;
     /* These come first, so that whatever changes during this read shows at the next. */
     uint64_t cpu_ns = handle->has_clock ? read_clock_ns(handle->clock) : UNREAD;
-    uint64_t parent_cpu_ns = handle->whole ? read_parent_clock_ns(handle, process) : UNREAD;
+    if (handle->whole && handle->is_kernel_thread && cpu_ns == handle->cpu_ns)
+        return KERNEL_OK;
+    uint64_t parent_cpu_ns = read_parent_clock_ns(handle, process);
     ProcText pages;
     bool pages_read = handle->statm >= 0 ? procfs_reread(handle->statm, &pages)
                                          : procfs_read_process(process->pid, "statm", &pages);
@@ -293,11 +311,10 @@ KernelStatus kernel_process_read(Kernel *kernel, KernelProcess *handle, ProcessR
     *replaced = notice_exec(handle, &stat, process);
     int32_t old_ppid = process->ppid;
     take_identity(&stat, process);
-    if (parent_cpu_ns == UNREAD || process->ppid != old_ppid) {
-        clock_getcpuclockid(process->ppid, &handle->parent_clock);
-        parent_cpu_ns = UNREAD;
-    }
     handle->parent_cpu_ns = parent_cpu_ns;
+    if (process->ppid != old_ppid)
+        watch_parent(handle, process->ppid);
+    handle->is_kernel_thread = stat.fields[STAT_FLAGS] & KERNEL_THREAD_FLAG;
     take_cpu(handle, cpu_ns, &stat, process->counters);
     process->counters[LIFETIME_PAGEINS] = stat.fields[STAT_MAJOR_FAULTS];
     process->counters[LIFETIME_THREADS] = stat.zombie ? 0 : stat.fields[STAT_THREADS];

@@ -3,7 +3,7 @@ if platform == 'linux'
   platform_source = declare_dependency(
     link_whole: static_library(
       'linux_source',
-      files('kernel.c', 'procfs.c', 'source.c'),
+      files('kernel.c', 'listing.c', 'procfs.c', 'source.c'),
       c_args: strict_warnings,
       dependencies: reading,
     ),

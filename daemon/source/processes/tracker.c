@@ -183,6 +183,14 @@ static int compare_pids(const void *left, const void *right) {
     return (a > b) - (a < b);
 }
 
+static void sort_pids(PidList *pids) {
+    for (size_t i = 1; i < pids->count; i++)
+        if (pids->items[i - 1] > pids->items[i]) {
+            ARRAY_SORT(pids, compare_pids);
+            return;
+        }
+}
+
 /* Reads the tracked, and forgets all that have ended. Without a listing that is every bystander. */
 static void read_known(Tracker *tracker) {
     const PidList *pids = &tracker->pids;
@@ -322,7 +330,7 @@ static bool read_processes(Tracker *tracker, const SourceRequest *request, Readi
         reading_fail(reading, PART_PROCESSES, "cannot list the processes: %s", strerror(errno));
         return false;
     }
-    ARRAY_SORT(&tracker->pids, compare_pids);
+    sort_pids(&tracker->pids);
     tracker->listed_before = tracker->listed_before && tracker->needs.listing;
     uint64_t unstarted = followers_unstarted(tracker->followers, request->follows);
     read_known(tracker);
