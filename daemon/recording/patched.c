@@ -168,9 +168,10 @@ static bool patch_clusters(Patched *patched, json_t *patch, Problem *problem) {
         }
         if (index == MAX_STATES)
             return problem_set(problem, " has more than %d clusters", MAX_STATES);
-        if (index == count)
-            memcpy(ARRAY_PUSH(&patched->clusters)->cluster.name, name, strlen(name));
-        if (!patch_cluster(&patched->clusters.items[index], value, problem))
+        ClusterEntry *entry =
+            index < count ? &patched->clusters.items[index] : ARRAY_PUSH(&patched->clusters);
+        memcpy(entry->cluster.name, name, strlen(name) + 1);
+        if (!patch_cluster(entry, value, problem))
             return field_blame(problem, key);
     }
     return true;

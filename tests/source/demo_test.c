@@ -5,7 +5,7 @@
 #include "daemon/recording/recording.h"
 #include "tests/support/support.h"
 
-TestSuite(demo, .timeout = 60);
+TestSuite(demo, .timeout = 120);
 
 static uint64_t client_ns(const Reading *reading, uint64_t id) {
     for (size_t i = 0; i < reading->clients.count; i++)

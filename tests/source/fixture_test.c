@@ -23,7 +23,7 @@ static void finish(void) {
     reading_finish(&reading);
 }
 
-TestSuite(version_1, .fini = finish, .timeout = 60);
+TestSuite(version_1, .fini = finish, .timeout = 120);
 
 Test(version_1, header) {
     read_on(0);

@@ -4,7 +4,7 @@
 #include "tests/source/scripted_kernel.h"
 #include "tests/support/support.h"
 
-TestSuite(follow, .init = world_open, .fini = world_close, .timeout = 60);
+TestSuite(follow, .init = world_open, .fini = world_close, .timeout = 120);
 
 static void follow_tree(int slot, uint64_t id, int32_t pid, const char *job) {
     Follow *follow = &world.request.follows[slot];

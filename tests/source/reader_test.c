@@ -150,7 +150,7 @@ Test(reader, what_was_removed_does_not_come_back) {
                  "{'processes':{'7':null},'energy':null,'gpu_states':null}\n"
                  "{'processes':{'7':{'id':2}},'energy':{'gpu':{'nj':3}},'gpu_states':{'P1':1}}\n");
     cr_assert_eq(count, 4, "%s", problem.text);
-    cr_expect_str_eq(last.processes.items[0].script, "");
+    cr_expect_eq(last.processes.items[0].script[0], '\0');
     cr_expect_eq(last.processes.items[0].counters[LIFETIME_THREADS], UNREAD);
     cr_expect_eq(last.rails[RAIL_GPU].at_ns, UNREAD);
     cr_expect_eq(last.gpu_states.count, 1);

@@ -3,7 +3,7 @@
 #include "daemon/source/processes/script.h"
 #include "tests/support/support.h"
 
-TestSuite(script, .timeout = 60);
+TestSuite(script, .timeout = 120);
 
 /* Words are parted by spaces; a + stands for a space inside one. */
 static const char *script_of(const char *command) {

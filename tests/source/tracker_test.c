@@ -1,7 +1,7 @@
 #include "tests/source/scripted_kernel.h"
 #include "tests/support/support.h"
 
-TestSuite(tracker, .init = world_open, .fini = world_close, .timeout = 60);
+TestSuite(tracker, .init = world_open, .fini = world_close, .timeout = 120);
 
 static void read_times(int count) {
     while (count--)

@@ -125,10 +125,10 @@ Test(live, exec_changes_the_script_but_not_the_identity) {
     cr_expect_str_eq(stage_read_process(actor->pid)->script, "one.py");
     kill(actor->pid, SIGUSR1);
     actor_said(actor, 3);
-    const ProcessReading *last = stage_read_process(actor->pid);
-    cr_expect_str_eq(last->script, "two.serve");
-    cr_expect_eq(last->id, first.id);
-    cr_expect_geq(cpu_ns_of(last), cpu_ns_of(&first));
+    ProcessReading last = *stage_read_process(actor->pid);
+    cr_expect_str_eq(last.script, "two.serve");
+    cr_expect_eq(last.id, first.id);
+    cr_expect_geq(cpu_ns_of(&last), cpu_ns_of(&first));
 }
 
 Test(live, any_pid_can_be_inspected_without_being_tracked) {

@@ -4,7 +4,7 @@
 #include "daemon/source/source.h"
 #include "tests/support/support.h"
 
-#define ACTOR BUILD_ROOT "/tests/source/live/actor"
+#define ACTOR (BUILD_ROOT "/tests/source/live/actor")
 #define ACT(...) \
     program_start((Launch){.argv = ARGS(ACTOR, __VA_ARGS__), .environment = ARGS("GPUPROC_JOB=j")})
 
