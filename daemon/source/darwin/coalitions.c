@@ -85,7 +85,8 @@ static bool read_listed(AllApps *apps, Reading *reading) {
 
 /* Where energy is not collected its slots read 0. */
 static void drop_uncollected_energy(AllApps *apps, AppReadings *read) {
-    apps->counts_energy = apps->counts_energy || system_counts_energy();
+    if (!apps->counts_energy)
+        system_counts_energy(&apps->counts_energy);
     for (size_t i = 0; i < read->count && !apps->counts_energy; i++) {
         read->items[i].cpu_energy_nj = UNREAD;
         if (read->items[i].ane_energy_nj == 0)

@@ -175,6 +175,22 @@ static json_t *frame_json(Dump *dump) {
                      "ioreport", channels, "processes", processes, "coalitions", coalitions);
 }
 
+static void add_system(json_t *frame) {
+    static const char *const names[] = {"kern.pervasive_energy", "hw.memsize", "hw.tbfrequency",
+                                        "iogpu.wired_limit_mb"};
+    json_t *values = json_object();
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        uint64_t value = 0;
+        bool read = system_integer(names[i], &value);
+        json_object_set_new(values, names[i], read ? json_integer((json_int_t)value) : json_null());
+    }
+    json_object_set_new(frame, "sysctl", values);
+
+    char version[LABEL_BYTES];
+    if (system_text("kern.osproductversion", version, sizeof version))
+        json_object_set_new(frame, "macos", json_integer(strtol(version, NULL, 10)));
+}
+
 static json_t *about_json(void) {
     char chip[NAME_BYTES];
     char model[NAME_BYTES];
@@ -203,8 +219,7 @@ json_t *dump_machine(void) {
     json_t *second = frame_json(&dump);
     if (keys)
         json_object_set_new(first, "smc", keys);
-    json_object_set_new(first, "sysctl",
-                        json_pack("{si}", "kern.pervasive_energy", (int)system_counts_energy()));
+    add_system(first);
 
     json_decref(dump.statistics);
     subscription_finish(&dump.subscription);

@@ -188,6 +188,8 @@ void subscription_note_lacking(Subscription *subscription, unsigned lacking, uin
     if (lacking & ~subscription->lacking)
         subscription->retry = (Retry){0};
     subscription->lacking = lacking;
+    subscription->ever_met |= ~lacking;
+    subscription->retry.has_worked = (lacking & subscription->ever_met) != 0;
     if (!lacking || retry_due(&subscription->retry, now_ns))
         retry_note(&subscription->retry, !lacking, now_ns);
 }

@@ -40,7 +40,8 @@ typedef struct {
     CFDictionaryRef sample;
     unsigned listed_queries; /* these two have a bit for each query */
     unsigned accepted_queries;
-    unsigned lacking;
+    unsigned lacking; /* these two have the caller's bits */
+    unsigned ever_met;
     Retry retry;
     Timebase timebase;
 } Subscription;

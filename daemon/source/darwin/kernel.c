@@ -209,9 +209,8 @@ static uint64_t ledger_balance(uint64_t value) {
 
 static void ask_system(Kernel *kernel) {
     int version = system_darwin_version();
-    kernel->asked_system = version != 0;
+    kernel->asked_system = system_counts_energy(&kernel->counts_energy) && version != 0;
     kernel->counts_neural_memory |= version >= DARWIN_WITH_NEURAL_MEMORY;
-    kernel->counts_energy |= system_counts_energy();
     kernel->counts_cycles |= kernel->counts_energy;
 }
 

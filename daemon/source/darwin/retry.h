@@ -6,10 +6,12 @@
 
 #include "common/units.h"
 
-#define RETRY_LONGEST_WAIT_NS (300 * NS_PER_S)
+#define RETRY_LONGEST_FOR_LOST_NS (60 * NS_PER_S)
+#define RETRY_LONGEST_FOR_ABSENT_NS (3600 * NS_PER_S)
 
 /* A zeroed one is due. */
 typedef struct {
+    bool has_worked;
     bool failing;
     uint64_t failing_since_ns;
     uint64_t due_ns;
@@ -21,11 +23,14 @@ static inline bool retry_due(const Retry *retry, uint64_t now_ns) {
 
 /* Notes how an attempt went, and returns `succeeded`. */
 static inline bool retry_note(Retry *retry, bool succeeded, uint64_t now_ns) {
-    if (succeeded)
-        *retry = (Retry){0};
-    else if (!retry->failing)
-        *retry = (Retry){.failing = true, .failing_since_ns = now_ns};
-    else
-        retry->due_ns = now_ns + min_u64(now_ns - retry->failing_since_ns, RETRY_LONGEST_WAIT_NS);
-    return succeeded;
+    if (succeeded) {
+        *retry = (Retry){.has_worked = true};
+        return true;
+    }
+    if (!retry->failing)
+        retry->failing_since_ns = now_ns;
+    retry->failing = true;
+    uint64_t most_ns = retry->has_worked ? RETRY_LONGEST_FOR_LOST_NS : RETRY_LONGEST_FOR_ABSENT_NS;
+    retry->due_ns = now_ns + min_u64(now_ns - retry->failing_since_ns, most_ns);
+    return false;
 }

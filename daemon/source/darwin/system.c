@@ -1,5 +1,6 @@
 #include "daemon/source/darwin/system.h"
 
+#include <errno.h>
 #include <mach/mach_time.h>
 #include <sys/sysctl.h>
 
@@ -30,9 +31,11 @@ int system_darwin_version(void) {
     return (int)strtol(release, NULL, 10);
 }
 
-bool system_counts_energy(void) {
-    uint64_t counted = 0;
-    return system_integer("kern.pervasive_energy", &counted) && counted;
+bool system_counts_energy(bool *counted) {
+    uint64_t flag = 0;
+    bool settled = system_integer("kern.pervasive_energy", &flag) || errno == ENOENT;
+    *counted |= flag != 0;
+    return settled;
 }
 
 static bool timebase_find(Timebase *timebase) {

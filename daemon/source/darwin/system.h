@@ -9,8 +9,9 @@ bool system_integer(const char *name, uint64_t *value);
 bool system_text(const char *name, char *text, size_t text_bytes);
 /* The Darwin major version (24 is macOS 15), or 0. */
 int system_darwin_version(void);
-/* Whether the kernel says that it attributes CPU energy. Intel and virtual Macs give zeros. */
-bool system_counts_energy(void);
+/* Sets `*counted` if the kernel says that it attributes CPU energy; Intel and virtual Macs give
+ * zeros. False if it is worth asking again. */
+bool system_counts_energy(bool *counted);
 
 /* The unit of the kernel's times. A zeroed one finds it when first used. */
 typedef struct {
