@@ -53,6 +53,14 @@ Test(follow, a_bystander_does_not_join_when_its_dead_parents_pid_goes_to_a_membe
     EXPECT_TRACKED("10:1 20:1");
 }
 
+Test(follow, a_child_that_seems_a_little_older_than_its_parent_is_still_its_child) {
+    world.like_linux = true;
+    uint64_t start_ns = world_spawn(10, 1, "make")->now.start_awake_ns;
+    world_spawn(11, 10, "cc")->now.start_awake_ns = start_ns - 9000000;
+    follow_tree(0, 1, 10, "");
+    EXPECT_TRACKED("10:1 11:1");
+}
+
 Test(follow, only_newborn_orphans_join_by_their_environment) {
     for (int like_linux = 0; like_linux < 2; like_linux++) {
         world_close();

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "common/text.h"
+#include "common/units.h"
 #include "tests/support/scratch.h"
 
 World world;
@@ -115,7 +116,8 @@ Scripted *world_spawn(int32_t pid, int32_t ppid, const char *command) {
     Scripted *scripted = &world.processes[pid];
     *scripted = (Scripted){.exists = true, .environment = world.processes[ppid].environment};
     process_reading_init(&scripted->now, pid);
-    scripted->now.id = scripted->now.start_awake_ns = ++world.births;
+    scripted->now.id = ++world.births;
+    scripted->now.start_awake_ns = world.births * NS_PER_S;
     scripted->now.ppid = ppid;
     scripted->now.parent_id = world.like_linux ? 0 : world.processes[ppid].now.id;
     scripted->now.counters[LIFETIME_CPU_USER] = 0;

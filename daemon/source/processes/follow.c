@@ -1,8 +1,10 @@
 #include "daemon/source/processes/follow.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "common/text.h"
+#include "common/units.h"
 
 /* A child is listed at the latest in the reading after its parent's last. The rest is slack for a
  * child that could not be identified at once. */
@@ -84,11 +86,15 @@ static bool join(Followers *followers, ProcessReading *process, uint64_t follows
     return true;
 }
 
-/* A ppid can outlive the parent, and then names whoever got that pid next. */
+/* A ppid can outlive the parent, and then names whoever got that pid next. Linux gives a start to
+ * within a tick, and on clocks that a suspend or a new time can shift, so all that are known must
+ * agree by a margin. */
 static bool is_younger(const Member *member, const ProcessReading *process) {
-    if (member->start_awake_ns != UNREAD && process->start_awake_ns != UNREAD)
-        return member->start_awake_ns > process->start_awake_ns;
-    return member->start_time_s > process->start_time_s;
+    const double margin_s = 0.05;
+    bool awake_known = member->start_awake_ns != UNREAD && process->start_awake_ns != UNREAD;
+    double awake_gap_s = from_nano(member->start_awake_ns) - from_nano(process->start_awake_ns);
+    double wall_gap_s = member->start_time_s - process->start_time_s;
+    return fmin(awake_known ? awake_gap_s : (double)NAN, wall_gap_s) > margin_s;
 }
 
 static const Member *find_parent(const Followers *followers, const Candidates *candidates,

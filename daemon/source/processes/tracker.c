@@ -254,12 +254,15 @@ static void track_clients(Tracker *tracker, const Reading *reading) {
 }
 
 /* Returns the new follows that must wait, because one of their pids could not be identified. */
-static uint64_t meet_first_pids(Tracker *tracker, const Follow *follows, uint64_t unstarted) {
+static uint64_t track_first_pids(Tracker *tracker, const Follow *follows, uint64_t unstarted) {
     uint64_t postponed = 0;
     for (int slot = 0; slot < MAX_FOLLOWS; slot++)
         for (size_t i = 0; (unstarted >> slot & 1) && i < follows[slot].pid_count; i++) {
             Known *known;
-            if (meet(tracker, follows[slot].pids[i], &known) == KERNEL_FAILED)
+            KernelStatus status = meet(tracker, follows[slot].pids[i], &known);
+            if (status == KERNEL_OK)
+                track(tracker, known);
+            if (status == KERNEL_FAILED)
                 postponed |= UINT64_C(1) << slot;
         }
     return postponed;
@@ -334,14 +337,16 @@ static bool read_processes(Tracker *tracker, const SourceRequest *request, Readi
     tracker->listed_before = tracker->listed_before && tracker->needs.listing;
     uint64_t unstarted = followers_unstarted(tracker->followers, request->follows);
     read_known(tracker);
+    /* The first look at every pid takes milliseconds, which must not move a job's edge. */
+    uint64_t postponed = track_first_pids(tracker, request->follows, unstarted);
+    if (reading_has(reading, PART_CLIENTS))
+        track_clients(tracker, reading);
     /* Bystanders met for an earlier job may have changed their names since. */
     bool new_name = false;
     for (int slot = 0; slot < MAX_FOLLOWS; slot++)
         new_name = new_name || ((unstarted >> slot & 1) && request->follows[slot].name[0]);
     meet_listed(tracker, request->all_processes, new_name);
-    if (reading_has(reading, PART_CLIENTS))
-        track_clients(tracker, reading);
-    track_members(tracker, request->follows, meet_first_pids(tracker, request->follows, unstarted));
+    track_members(tracker, request->follows, postponed);
     tracker->listed_before = tracker->needs.listing;
 
     for (size_t i = 0; i < tracker->slots.count; i++)
