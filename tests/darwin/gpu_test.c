@@ -67,6 +67,15 @@ Test(gpu, a_walk_that_misses_a_living_client_fails) {
     probe_stop(probe);
 }
 
+Test(gpu, a_newcomer_that_cannot_be_identified_fails_the_walk) {
+    Probe *probe = probe_start(NULL);
+    simmac_fail("IORegistryEntryCreateCFProperty:IOUserClientCreator", 0, 1);
+    simmac_fail("IORegistryEntryCreateCFProperties", 0, 1);
+    EXPECT_REASON(probe_read(probe), "clients", "cut short");
+    EXPECT_COUNT(probe_tick(probe), "clients", 2);
+    probe_stop(probe);
+}
+
 Test(gpu, a_client_that_ends_during_the_walk_does_not_fail_it) {
     Probe *probe = probe_start(NULL);
     simmac_apply_before("IOIteratorNext", 3,

@@ -2,6 +2,7 @@
  * so all of these take NULL, and check the type that CoreFoundation would not. */
 #pragma once
 
+#include <CoreFoundation/CoreFoundation.h>
 #include <IOKit/IOKitLib.h>
 #include <stdbool.h>
 #include <stdint.h>

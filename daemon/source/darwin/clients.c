@@ -21,16 +21,31 @@ static bool parse_creator(CFTypeRef property, ClientReading *client) {
     return true;
 }
 
-static ChildKind identify_child(io_registry_entry_t child, ClientReading *client) {
-    /* Unlike the read of one property, this tells a failure from a property that is not there. */
+static kern_return_t copy_creator(io_registry_entry_t child, CFTypeRef *creator) {
+    CFStringRef key = CFSTR("IOUserClientCreator");
+    *creator = io_copy_property(child, key);
+    if (*creator)
+        return KERN_SUCCESS;
+    /* Only the read of all properties tells a failure from a property that is not there. */
     CFMutableDictionaryRef properties = NULL;
+    kern_return_t result = IORegistryEntryCreateCFProperties(child, &properties, NULL, 0);
+    if (result != KERN_SUCCESS)
+        return result;
+    CFTypeRef member = cf_member(properties, key);
+    *creator = member ? CFRetain(member) : NULL;
+    cf_release(properties);
+    return KERN_SUCCESS;
+}
+
+static ChildKind identify_child(io_registry_entry_t child, ClientReading *client) {
+    CFTypeRef creator = NULL;
     kern_return_t result = IORegistryEntryGetRegistryEntryID(child, &client->id);
     if (result == KERN_SUCCESS)
-        result = IORegistryEntryCreateCFProperties(child, &properties, NULL, 0);
+        result = copy_creator(child, &creator);
     if (result != KERN_SUCCESS) /* A listed child may have ended since. */
         return result == MACH_SEND_INVALID_DEST ? CHILD_NOT_A_CLIENT : CHILD_UNREADABLE;
-    bool parsed = parse_creator(cf_member(properties, CFSTR("IOUserClientCreator")), client);
-    cf_release(properties);
+    bool parsed = parse_creator(creator, client);
+    cf_release(creator);
     return parsed ? CHILD_CLIENT : CHILD_NOT_A_CLIENT;
 }
 

@@ -64,16 +64,18 @@ static unsigned read_coprocessor_rails(CpuReport *report, unsigned wanted, Readi
 /* Returns a bit for each rail that was not read. */
 static unsigned read_rails(CpuReport *report, Reading *reading) {
     unsigned lacking = 0;
-    unsigned unlisted = 0;
     for (Rail rail = RAIL_CPU; rail <= RAIL_DRAM; rail++) {
-        if (rail_sum_read(&report->rails[rail], &report->subscription, ENERGY_QUERY, rail, reading))
-            continue;
-        if (rail != RAIL_CPU && !rail_is_listed(&report->subscription, ENERGY_QUERY, rail))
-            unlisted |= 1U << rail;
-        else
+        if (rail_is_listed(&report->subscription, ENERGY_QUERY, rail))
+            report->modelled_rails |= 1U << rail;
+        if (!rail_sum_read(&report->rails[rail], &report->subscription, ENERGY_QUERY, rail,
+                           reading))
             lacking |= 1U << rail;
     }
-    return unlisted ? lacking | read_coprocessor_rails(report, unlisted, reading) : lacking;
+    /* Not for a listing that has just failed: a change of counter costs a baseline. */
+    unsigned elsewhere = (1U << RAIL_ANE | 1U << RAIL_DRAM) & ~report->modelled_rails;
+    if (elsewhere)
+        lacking = (lacking & ~elsewhere) | read_coprocessor_rails(report, elsewhere, reading);
+    return lacking;
 }
 
 static bool recall_clocks(const CpuReport *report, ClusterReading *cluster) {

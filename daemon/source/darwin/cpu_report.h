@@ -9,6 +9,7 @@ typedef struct {
     /* The first M1 keeps two rails in another driver, which is sampled only where it is needed. */
     Subscription coprocessor;
     RailSum rails[RAIL_COUNT];
+    unsigned modelled_rails;        /* a bit for each that the first subscription has ever listed */
     ARRAY(ClusterReading) clusters; /* as they were when their clocks were looked up */
     Retry clocks_retry;
 } CpuReport;

@@ -93,8 +93,9 @@ static bool choose_channels(Subscription *subscription, CFDictionaryRef listing,
 static void unsubscribe(Subscription *subscription) {
     cf_release(subscription->handle);
     cf_release(subscription->subscribed);
+    cf_release(subscription->desired);
     subscription->handle = NULL;
-    subscription->subscribed = NULL;
+    subscription->subscribed = subscription->desired = NULL;
 }
 
 /* Replaces the subscription, unless the new one is refused. The old one is held until then, since
@@ -110,15 +111,16 @@ static bool subscribe_to(Subscription *subscription, CFDictionaryRef listing, CF
 
     CFMutableDictionaryRef subscribed = NULL;
     CFTypeRef handle = subscription->calls.CreateSubscription(NULL, desired, &subscribed, 0, NULL);
-    CFRelease(desired);
     CFRelease(chosen);
     if (!handle || !subscribed) {
         cf_release(handle);
         cf_release(subscribed);
+        CFRelease(desired);
         return false;
     }
     unsubscribe(subscription);
     subscription->handle = handle;
+    subscription->desired = desired;
     subscription->subscribed = subscribed;
     subscription->accepted_queries = queries;
     return true;

@@ -36,6 +36,7 @@ typedef struct {
     void *library;
     IOReportCalls calls;
     CFTypeRef handle;
+    CFMutableDictionaryRef desired; /* kept, since nothing says that the library retains it */
     CFMutableDictionaryRef subscribed;
     CFDictionaryRef sample;
     unsigned listed_queries; /* these two have a bit for each query */
