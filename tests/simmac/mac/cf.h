@@ -37,7 +37,7 @@ typedef struct {
 _Noreturn void misuse(const char *format, ...) PRINTF_LIKE(1);
 
 CfObject *cf_create(CfType type);
-CfObject *cf_checked(CFTypeRef object, CfType type, const char *caller);
+CfObject *cf_checked(CFTypeRef reference, CfType type, const char *caller);
 #define CF_AS(type, object) cf_checked((object), (type), __func__)
 size_t cf_live_objects(void);
 

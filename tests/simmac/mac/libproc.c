@@ -1,6 +1,5 @@
 /* libproc. Most of its calls return 0 on failure. */
 #include <libproc.h>
-#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -274,7 +273,7 @@ int proc_pidpath(int pid, void *buffer, uint32_t buffersize) {
     if (!*process->path)
         return fail_with(ENOENT, 0);
     memset(buffer, 0, buffersize);
-    snprintf(buffer, buffersize, "%s", process->path);
+    memcpy(buffer, process->path, strnlen(process->path, buffersize - 1));
     return (int)strlen(buffer);
 }
 

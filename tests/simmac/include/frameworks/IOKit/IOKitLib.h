@@ -2,8 +2,14 @@
  * written as the pointer that it is, or gcc would refuse a short literal. */
 #pragma once
 
-#include <CoreFoundation/CoreFoundation.h>
-#include <mach/mach.h>
+/* As in Apple's header, numbers and booleans do not come with it. */
+#include <CoreFoundation/CFArray.h>
+#include <CoreFoundation/CFBase.h>
+#include <CoreFoundation/CFData.h>
+#include <CoreFoundation/CFDictionary.h>
+#include <CoreFoundation/CFString.h>
+#include <mach/mach_init.h>
+#include <mach/mach_types.h>
 
 typedef kern_return_t IOReturn;
 typedef UInt32 IOOptionBits;
