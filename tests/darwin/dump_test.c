@@ -19,7 +19,7 @@ Test(dump, the_simulator_makes_the_same_mac_of_it) {
         "gauges.fan_rpm",
         "gauges.system_power_w",
         "gauges.gpu_memory_bytes",
-        "clients." PYTHON_CLIENT ".queues_ns",
+        ("clients." PYTHON_CLIENT ".queues_ns"),
         "processes.700.cpu_user_ns",
         "processes.700.cpu_energy_nj",
         "processes.400.app",

@@ -8,11 +8,6 @@ static bool has_type(CFTypeRef value, CFTypeID type) {
     return value && CFGetTypeID(value) == type;
 }
 
-void cf_release(CFTypeRef value) {
-    if (value)
-        CFRelease(value);
-}
-
 bool cf_is_dictionary(CFTypeRef value) {
     return has_type(value, CFDictionaryGetTypeID());
 }

@@ -7,7 +7,11 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-void cf_release(CFTypeRef value);
+/* Inline, so that clang's analyser follows it. */
+static inline void cf_release(CFTypeRef value) {
+    if (value)
+        CFRelease(value);
+}
 
 /* Borrowed, or NULL. */
 CFTypeRef cf_member(CFTypeRef dictionary, CFStringRef key);

@@ -38,19 +38,21 @@ bool system_counts_energy(bool *counted) {
     return settled;
 }
 
-static bool timebase_find(Timebase *timebase) {
+/* Its `ticks` is 0 if the unit cannot be read. */
+static Timebase timebase_find(void) {
     mach_timebase_info_data_t info = {0};
-    if (mach_timebase_info(&info) == KERN_SUCCESS && info.numer != info.denom) {
-        *timebase = (Timebase){info.numer, info.denom};
-        return info.denom != 0;
-    }
+    if (mach_timebase_info(&info) == KERN_SUCCESS && info.numer != info.denom)
+        return (Timebase){info.numer, info.denom};
     /* Rosetta says 1/1 as an Intel Mac does, while the kernel's times stay in native ticks. */
-    timebase->ns = NS_PER_S;
-    return system_integer("hw.tbfrequency", &timebase->ticks) && timebase->ticks != 0;
+    Timebase timebase = {.ns = NS_PER_S};
+    system_integer("hw.tbfrequency", &timebase.ticks);
+    return timebase;
 }
 
 uint64_t timebase_ns(Timebase *timebase, uint64_t ticks) {
-    if (ticks == UNREAD || (!timebase->ticks && !timebase_find(timebase)))
+    if (!timebase->ticks)
+        *timebase = timebase_find();
+    if (ticks == UNREAD || !timebase->ticks || !timebase->ns)
         return UNREAD;
     uint64_t whole = ticks / timebase->ticks;
     if (whole >= INT64_MAX / timebase->ns)
