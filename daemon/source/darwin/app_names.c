@@ -27,7 +27,7 @@ void app_names_want(AppNames *names, uint64_t id, bool has_members, uint64_t now
 
 /* Whether the call that just failed would fail again. If not, a later walk may know better. */
 static bool failure_is_final(void) {
-    return errno == ESRCH || errno == EPERM || errno == ENOENT;
+    return errno != ENOMEM && errno != EAGAIN && errno != EINTR;
 }
 
 /* Ids rise with age, and pids wrap. False if a leader may have been missed. */
