@@ -3,6 +3,7 @@ common_sources = files(
   'array.c',
   'buffer.c',
   'duration.c',
+  'metric_json.c',
   'metrics.c',
   'moment.c',
   'problem.c',

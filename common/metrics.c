@@ -1,6 +1,5 @@
 #include "common/metrics.h"
 
-#include <math.h>
 #include <strings.h>
 
 #include "common/text.h"
@@ -75,9 +74,6 @@ const char *metric_kind_name(MetricKind kind) {
     return names[kind];
 }
 
-json_t *metric_json(MetricUnit unit, double value) {
-    if (!(fabs(value) < 0x1p53))
-        return json_null();
-    double rounded = units[unit].whole ? round(value) : round(value * 1e6) / 1e6;
-    return rounded == round(rounded) ? json_integer((json_int_t)rounded) : json_real(rounded);
+bool metric_unit_is_whole(MetricUnit unit) {
+    return units[unit].whole;
 }

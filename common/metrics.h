@@ -2,6 +2,7 @@
 #pragma once
 
 #include <jansson.h>
+#include <stdbool.h>
 
 typedef enum {
     UNIT_PERCENT,
@@ -83,6 +84,7 @@ int metric_find(const MetricTable *table, const char *name);
 /* The name in the table that `name` most likely meant, or NULL. */
 const char *metric_suggest(const MetricTable *table, const char *name);
 const char *metric_unit_name(MetricUnit unit);
+bool metric_unit_is_whole(MetricUnit unit);
 const char *metric_kind_name(MetricKind kind);
 /* A new reference: an integer for whole units, else at most six decimals. Null for NAN, and from
  * 2^53 up, where a client that reads doubles would get another number. */
