@@ -20,12 +20,16 @@ void reading_finish(Reading *reading) {
 void reading_clear(Reading *reading) {
     for (int part = 0; part < PART_COUNT; part++)
         reading->parts[part].state = PART_SKIPPED;
+    reading->machine_read = false;
+    reading_empty_lists(reading);
+}
+
+void reading_empty_lists(Reading *reading) {
     reading->clients.count = reading->queues_ns.count = 0;
     reading->processes.count = reading->inspected.count = 0;
     reading->apps.count = reading->all_apps.count = reading->cpu_clusters.count = 0;
     reading->gpu_states.count = reading->gpu_throttle_states.count = 0;
     reading->gpu_limit_states.count = 0;
-    reading->machine_read = false;
 }
 
 void reading_mark_read(Reading *reading, int part) {

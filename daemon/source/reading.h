@@ -155,6 +155,8 @@ typedef struct {
 void reading_finish(Reading *reading);
 /* Marks every part skipped and empties the lists, keeping their storage. */
 void reading_clear(Reading *reading);
+/* Only empties them, for a second read into the same reading. */
+void reading_empty_lists(Reading *reading);
 
 void reading_mark_read(Reading *reading, int part);
 /* The reason is shown to users: say what is missing, in lower case, without a full stop. */

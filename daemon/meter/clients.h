@@ -1,0 +1,29 @@
+/* Turns the queues of GPU clients into the GPU time of processes. */
+#pragma once
+
+#include "daemon/meter/process.h"
+
+typedef struct {
+    uint64_t id;
+    Process *owner; /* a client stays with its first process */
+    bool has_baseline;
+    bool was_busy;
+    uint64_t read_ns; /* of the baseline */
+    uint64_t seen_ns;
+    bool listed; /* in the last good walk */
+    ARRAY(uint64_t) queues_ns;
+} Client;
+
+typedef struct {
+    ARRAY(Client) all; /* by id */
+    uint64_t highest_id;
+    bool ever_read;
+    uint64_t read_ns;
+    /* A busy client could not be read, so that shares of the GPU's energy would be wrong. */
+    bool incomplete;
+} ClientTable;
+
+void client_table_finish(ClientTable *table);
+/* For a reading whose clients are fresh, after its processes. Returns the GPU time of all. */
+Amount client_table_read(ClientTable *table, ProcessTable *processes, const Reading *reading,
+                         const Timeline *timeline);

@@ -1,0 +1,229 @@
+#include "daemon/meter/meter.h"
+
+#include <math.h>
+
+#include "common/units.h"
+#include "daemon/meter/window.h"
+
+/* How long a process that has ended waits for its share of a rail that is late. */
+#define CLAIM_WINDOWS 16
+/* How long the apps' remainders wait for the processes that they must be set against. */
+#define PROCESSES_GRACE_NS (300 * NS_PER_S)
+
+const SystemMetric rail_metrics[RAIL_COUNT] = {
+    [RAIL_GPU] = SYSTEM_GPU_POWER,
+    [RAIL_CPU] = SYSTEM_CPU_POWER,
+    [RAIL_ANE] = SYSTEM_ANE_POWER,
+    [RAIL_DRAM] = SYSTEM_DRAM_POWER,
+};
+
+const char *meter_part_reason(const Reading *reading, int part) {
+    const Part *state = &reading->parts[part];
+    return state->state == PART_FAILED && state->reason[0] ? state->reason : "it has not been read";
+}
+
+static bool is_fresh(const Meter *meter, const Reading *reading, int part) {
+    uint64_t read_ns = reading->parts[part].read_ns;
+    return reading_has(reading, part) &&
+           (read_ns > meter->step_from_ns || read_ns == reading->clocks.awake_ns ||
+            meter->timeline.now_ns == meter->timeline.first_ns);
+}
+
+static void add_total(Meter *meter, Total total, Amount amount) {
+    flow_add(&meter->totals[total], amount, &meter->timeline);
+}
+
+static bool is_done(const Process *process) {
+    return process->gone && process->client_records == 0 &&
+           (process->gpu_claim == 0 || process->windows_gone > CLAIM_WINDOWS);
+}
+
+static void advance(Meter *meter, const Reading *reading) {
+    if (!meter->started) {
+        meter->started = true;
+        meter->clocks = meter->window_start = reading->clocks;
+        meter->first_elapsed_ns = reading->clocks.elapsed_ns;
+        meter->timeline.first_ns = reading->clocks.awake_ns;
+    }
+    bool closed = meter->window_closed;
+    process_table_advance(&meter->processes, closed);
+    for (int total = 0; total < TOTAL_FLOW_COUNT; total++)
+        flow_advance(&meter->totals[total], closed);
+    if (closed) {
+        for (size_t i = 0; i < meter->processes.all.count; i++)
+            if (is_done(meter->processes.all.items[i]))
+                meter->ownerless_claim += meter->processes.all.items[i]->gpu_claim;
+        process_table_drop(&meter->processes, is_done);
+        app_table_drop_unused(&meter->apps, &meter->processes);
+        meter->apps.remainders.count = 0;
+        meter->window_start = meter->clocks;
+    }
+    meter->step_from_ns = meter->clocks.awake_ns;
+    meter->clocks = reading->clocks;
+    meter->timeline.window_ns = meter->window_start.awake_ns;
+    meter->timeline.now_ns = reading->clocks.awake_ns;
+}
+
+static void read_processes(Meter *meter, const Reading *reading) {
+    ProcessTable *table = &meter->processes;
+    Amount total = {0, table->read_at.awake_ns, table->ever_read ? meter->timeline.now_ns : 0};
+    process_table_read(table, reading, &meter->timeline, &meter->window_start);
+    for (size_t i = 0; i < table->all.count; i++)
+        total.value += table->all.items[i]->flows[USE_CPU_NS].step.value;
+    add_total(meter, TOTAL_CPU_NS, total);
+}
+
+static void forget_claims(Meter *meter) {
+    for (size_t i = 0; i < meter->processes.all.count; i++)
+        meter->processes.all.items[i]->gpu_claim = 0;
+    meter->ownerless_claim = 0;
+    meter->unshared_nj = (Amount){0};
+}
+
+static void claim_gpu_energy(Meter *meter) {
+    for (size_t i = 0; i < meter->processes.all.count; i++) {
+        Process *process = meter->processes.all.items[i];
+        uint64_t gpu_ns = process->flows[USE_GPU_NS].step.value;
+        if (gpu_ns > 0 && meter->rails[RAIL_GPU].has_baseline)
+            process->gpu_claim +=
+                (double)gpu_ns * app_table_cost(&meter->apps, process, meter->timeline.now_ns);
+    }
+}
+
+/* Shares are cut from a running sum, so that they add up to the energy exactly. */
+static void share_gpu_energy(Meter *meter) {
+    Amount energy = meter->unshared_nj;
+    double claims = 0;
+    for (size_t i = 0; i < meter->processes.all.count; i++)
+        claims += meter->processes.all.items[i]->gpu_claim;
+    claims += meter->ownerless_claim;
+
+    double claimed = 0;
+    uint64_t given_nj = 0;
+    for (size_t i = 0; i < meter->processes.all.count; i++) {
+        Process *process = meter->processes.all.items[i];
+        if (process->gpu_claim == 0)
+            continue;
+        claimed += process->gpu_claim;
+        uint64_t due_nj = (uint64_t)((double)energy.value * (claimed / claims));
+        flow_add(&process->flows[USE_GPU_NJ],
+                 (Amount){due_nj - given_nj, energy.from_ns, energy.until_ns}, &meter->timeline);
+        given_nj = due_nj;
+    }
+    add_total(meter, TOTAL_SHARED_NJ, energy);
+    forget_claims(meter);
+}
+
+static void read_rails(Meter *meter, const Reading *reading) {
+    /* The Neural Engine's counter stands still when it is idle and when it is frozen. The CPU's,
+     * from the same driver, stands still only when frozen. */
+    bool driver_awake = !reading_has(reading, PART_RAIL + RAIL_CPU) ||
+                        reading->rails[RAIL_CPU].nj != meter->rails[RAIL_CPU].seen.nj;
+    for (int rail = 0; rail < RAIL_COUNT; rail++) {
+        if (!reading_has(reading, PART_RAIL + rail))
+            continue;
+        RailHabits habits = {.live = rail == RAIL_GPU,
+                             .may_idle = rail == RAIL_GPU || (rail == RAIL_ANE && driver_awake)};
+        bool restarted;
+        Amount energy = rail_read(&meter->rails[rail], reading->rails[rail],
+                                  reading->parts[PART_RAIL + rail].read_ns, meter->timeline.now_ns,
+                                  habits, &restarted);
+        add_total(meter, TOTAL_GPU_NJ + rail, energy);
+        if (rail == RAIL_GPU && restarted)
+            forget_claims(meter);
+    }
+
+    if (reading_has(reading, PART_GAUGE + SYSTEM_SYSTEM_POWER)) {
+        double span_ns = (double)(meter->timeline.now_ns - meter->step_from_ns);
+        double energy_nj = fmin(fmax(reading->gauges[SYSTEM_SYSTEM_POWER], 0) * span_ns, 0x1p63);
+        add_total(meter, TOTAL_SYSTEM_NJ,
+                  (Amount){(uint64_t)energy_nj, meter->step_from_ns, meter->timeline.now_ns});
+    }
+}
+
+static Amount share_of_span(const Residency *residency, double percent) {
+    double span_ns = (double)(residency->read_ns - residency->from_ns);
+    if (!(percent >= 0 && span_ns * percent < 0x1p63))
+        return (Amount){0};
+    return (Amount){(uint64_t)(span_ns * percent / 100), residency->from_ns, residency->read_ns};
+}
+
+static void read_gpu_states(Meter *meter, const Reading *reading) {
+    Residency *states = &meter->step_states;
+    if (reading_has(reading, PART_GPU_STATES) &&
+        residency_read(states, &reading->gpu_states, reading->parts[PART_GPU_STATES].read_ns)) {
+        double active = residency_active_percent(states);
+        double mhz = active == 0
+                         ? 0
+                         : residency_mean_mhz(states, &reading->machine.gpu_clocks, CLOCK_BY_NAME);
+        if (!isnan(mhz)) {
+            add_total(meter, TOTAL_CLOCKED_NS, share_of_span(states, active));
+            add_total(meter, TOTAL_KILOCYCLES, share_of_span(states, active * mhz / 1e6));
+        }
+    }
+    Residency *throttle = &meter->step_throttle;
+    if (reading_has(reading, PART_GPU_THROTTLE_STATES) &&
+        residency_read(throttle, &reading->gpu_throttle_states,
+                       reading->parts[PART_GPU_THROTTLE_STATES].read_ns))
+        add_total(meter, TOTAL_THROTTLED_NS,
+                  share_of_span(throttle, residency_throttled_percent(throttle)));
+}
+
+static void read_all_apps(Meter *meter, const Reading *reading) {
+    const ProcessTable *processes = &meter->processes;
+    bool processes_behind =
+        !meter->processes_fresh && processes->ever_read &&
+        meter->timeline.now_ns - processes->read_at.awake_ns < PROCESSES_GRACE_NS;
+    if (reading_has(reading, PART_ALL_APPS) && !processes_behind)
+        add_total(meter, TOTAL_APPS, app_table_read_all(&meter->apps, &meter->processes, reading));
+}
+
+bool meter_add(Meter *meter, const Reading *reading) {
+    advance(meter, reading);
+
+    meter->processes_fresh = is_fresh(meter, reading, PART_PROCESSES);
+    if (meter->processes_fresh)
+        read_processes(meter, reading);
+
+    bool had_clients = meter->clients.ever_read;
+    meter->clients_fresh = is_fresh(meter, reading, PART_CLIENTS);
+    if (meter->clients_fresh)
+        add_total(meter, TOTAL_GPU_NS,
+                  client_table_read(&meter->clients, &meter->processes, reading, &meter->timeline));
+
+    app_table_credit(&meter->apps, &meter->processes, reading);
+    bool apps_have_energy =
+        is_fresh(meter, reading, PART_APPS) && app_table_read_costs(&meter->apps, reading);
+    read_all_apps(meter, reading);
+
+    claim_gpu_energy(meter);
+    read_rails(meter, reading);
+    Amount gpu_energy = meter->totals[TOTAL_GPU_NJ].step;
+    if (had_clients)
+        amount_merge(&meter->unshared_nj, gpu_energy);
+    if (apps_have_energy)
+        meter->rail_beside_apps_nj += gpu_energy.value;
+    if (had_clients && amount_is_measured(gpu_energy) && !meter->clients.incomplete &&
+        amount_is_measured(meter->totals[TOTAL_GPU_NS].step))
+        share_gpu_energy(meter);
+
+    read_gpu_states(meter, reading);
+
+    bool is_first = meter->timeline.now_ns == meter->timeline.first_ns;
+    meter->window_closed = reading->tick && meter->timeline.now_ns > meter->timeline.window_ns;
+    if (meter->window_closed || is_first)
+        window_measure_system(meter, reading);
+    if (meter->window_closed)
+        window_close(meter, reading);
+    return meter->window_closed;
+}
+
+void meter_finish(Meter *meter) {
+    client_table_finish(&meter->clients);
+    process_table_finish(&meter->processes);
+    app_table_finish(&meter->apps);
+    ARRAY_FREE(&meter->clusters);
+    ARRAY_FREE(&meter->sample.gpu_states);
+    ARRAY_FREE(&meter->sample.cpu_clusters);
+    ARRAY_FREE(&meter->sample.processes);
+}
