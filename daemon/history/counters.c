@@ -1,0 +1,68 @@
+#include "daemon/history/counters.h"
+
+#include <string.h>
+
+#include "common/units.h"
+
+/* Long enough for any scraper to have seen its last value. */
+#define RETIRED_NS (3600 * NS_PER_S)
+
+static CounterSeries *series_of(Counters *counters, const ProcessReading *process,
+                                uint64_t now_ns) {
+    CounterSeries *stalest = NULL;
+    for (size_t i = 0; i < counters->series.count; i++) {
+        CounterSeries *series = &counters->series.items[i];
+        if (strcmp(series->name, process->name) == 0 &&
+            strcmp(series->script, process->script) == 0)
+            return series;
+        if (!stalest || series->active_ns < stalest->active_ns)
+            stalest = series;
+    }
+    CounterSeries *series = &counters->other;
+    if (counters->series.count < MOST_COUNTER_SERIES)
+        series = ARRAY_PUSH(&counters->series);
+    else if (stalest && now_ns - stalest->active_ns > RETIRED_NS)
+        series = stalest;
+    else
+        return series;
+    *series = (CounterSeries){0};
+    memcpy(series->name, process->name, NAME_BYTES);
+    memcpy(series->script, process->script, SCRIPT_BYTES);
+    return series;
+}
+
+static void add_process(Counters *counters, const Process *process, const Meter *meter) {
+    uint64_t gains[USE_COUNT];
+    bool any = false;
+    for (int use = 0; use < USE_COUNT; use++) {
+        gains[use] = process->flows[use].window.value + process->flows[use].late.value;
+        any |= gains[use] > 0;
+    }
+    if (!any)
+        return;
+    CounterSeries *series = series_of(counters, &process->reading, meter->clocks.elapsed_ns);
+    series->active_ns = meter->clocks.elapsed_ns;
+    for (int use = 0; use < USE_COUNT; use++) {
+        series->uses[use] += gains[use];
+        if (gains[use] > 0 || amount_is_measured(process->flows[use].window))
+            series->known_uses |= 1U << use;
+    }
+    if (series->known_uses & 1U << USE_GPU_NS && counters->known_totals & 1U << TOTAL_SHARED_NJ)
+        series->known_uses |= 1U << USE_GPU_NJ;
+}
+
+void counters_add(Counters *counters, const Meter *meter) {
+    counters->awake_ns += meter->sample.window_ns;
+    for (int total = 0; total < TOTAL_FLOW_COUNT; total++) {
+        const Flow *flow = &meter->totals[total];
+        counters->totals[total] = flow->total;
+        if (amount_is_measured(flow->window) || amount_is_measured(flow->late))
+            counters->known_totals |= 1U << total;
+    }
+    for (size_t i = 0; i < meter->processes.all.count; i++)
+        add_process(counters, meter->processes.all.items[i], meter);
+}
+
+void counters_finish(Counters *counters) {
+    ARRAY_FREE(&counters->series);
+}

@@ -1,0 +1,27 @@
+/* Totals since the daemon started, for scrapers: they never fall. Start from a zeroed one. */
+#pragma once
+
+#include "daemon/meter/meter.h"
+
+enum { MOST_COUNTER_SERIES = 256 };
+
+/* All processes, past and present, with one name and script. */
+typedef struct {
+    char name[NAME_BYTES];
+    char script[SCRIPT_BYTES];
+    uint64_t uses[USE_COUNT];
+    unsigned known_uses; /* a bit for each */
+    uint64_t active_ns;  /* when it last grew, on the elapsed clock */
+} CounterSeries;
+
+typedef struct {
+    ARRAY(CounterSeries) series;
+    CounterSeries other; /* those that found no room */
+    uint64_t awake_ns;
+    uint64_t totals[TOTAL_FLOW_COUNT];
+    unsigned known_totals;
+} Counters;
+
+/* For each closed window. */
+void counters_add(Counters *counters, const Meter *meter);
+void counters_finish(Counters *counters);

@@ -1,0 +1,290 @@
+#include "daemon/history/history.h"
+
+#include <math.h>
+
+#include "common/units.h"
+
+/* The flow's total as it stood at `at_ns`, which lies in or before the window. */
+static uint64_t total_at(const Flow *flow, uint64_t at_ns, const Timeline *timeline) {
+    if (at_ns == timeline->now_ns)
+        return flow->total;
+    return flow->total - flow->window.value - flow->late.value + amount_before(flow->late, at_ns);
+}
+
+/* Rounding the running total, not each amount, means that the errors never add up. */
+static uint64_t quanta_in(const Flow *flow, const Bucket *leaf, const Timeline *timeline,
+                          uint64_t quantum, uint64_t rounding) {
+    if (flow->window.value == 0 && flow->late.value == 0)
+        return 0;
+    return (total_at(flow, leaf->until_ns, timeline) + rounding) / quantum -
+           (total_at(flow, leaf->from_ns, timeline) + rounding) / quantum;
+}
+
+/* Spread evenly over the serials, so that a crowd of tiny users is not all rounded to nothing. */
+static uint64_t rounding_for(uint64_t serial, uint64_t quantum) {
+    const uint64_t golden_ratio = UINT64_C(0x9e3779b97f4a7c15);
+    return ((serial * golden_ratio) >> 32) * quantum >> 32;
+}
+
+static uint64_t measured_in(const Flow *flow, const Bucket *leaf) {
+    return amount_overlap_ns(flow->window, leaf->from_ns, leaf->until_ns) +
+           amount_overlap_ns(flow->late, leaf->from_ns, leaf->until_ns);
+}
+
+static void book_system(SystemUse *system, const Meter *meter, const Bucket *leaf) {
+    const Sample *sample = &meter->sample;
+    *system = (SystemUse){0};
+    for (int total = 0; total < TOTAL_COUNT; total++)
+        system->measured_ns[total] = measured_in(&meter->totals[total], leaf);
+    for (int total = 0; total < STORED_TOTAL_COUNT; total++)
+        system->energies[total] = quanta_in(&meter->totals[total], leaf, &meter->timeline,
+                                            ENERGY_QUANTUM_NJ, ENERGY_QUANTUM_NJ / 2);
+
+    for (int metric = 0; metric < SYSTEM_METRIC_COUNT; metric++) {
+        Amount span = {0, sample->system_from_ns[metric], meter->timeline.now_ns};
+        double weight_s = from_nano(amount_overlap_ns(span, leaf->from_ns, leaf->until_ns));
+        if (metric == SYSTEM_GPU_FREQ)
+            weight_s *= sample->system[SYSTEM_GPU_PERCENT] / 100;
+        if (!(system_metrics.metrics[metric].flags & METRIC_DETAIL))
+            stat_add(&system->stats[metric], sample->system[metric], weight_s);
+    }
+
+    /* A rail's power belongs to the span that it was published for, not to when it was shown. */
+    for (int rail = 0; rail < RAIL_COUNT; rail++) {
+        Stat *stat = &system->stats[rail_metrics[rail]];
+        *stat = (Stat){0};
+        stat_add(stat, meter->rails[rail].power_w,
+                 from_nano(system->measured_ns[TOTAL_GPU_NJ + rail]));
+    }
+}
+
+static uint32_t size_quanta(uint64_t bytes) {
+    if (bytes == UNREAD)
+        return 0;
+    return (uint32_t)min_u64((bytes + SIZE_QUANTUM_BYTES / 2) / SIZE_QUANTUM_BYTES + 1, UINT32_MAX);
+}
+
+static bool book_uses(Entry *entry, const Process *process, const Bucket *leaf,
+                      const Timeline *timeline) {
+    static const Use own[] = {USE_CPU_NS, USE_CPU_NJ, USE_GPU_NS};
+    bool any = false;
+    for (size_t i = 0; i < COUNT_OF(own); i++) {
+        const Flow *flow = &process->flows[own[i]];
+        uint64_t quantum = use_quantum(own[i]);
+        entry->uses[own[i]] =
+            quanta_in(flow, leaf, timeline, quantum, rounding_for(process->serial, quantum));
+        any |= entry->uses[own[i]] > 0;
+    }
+    return any;
+}
+
+/* Brings its identity up to date. Returns whether it has news: it is new, or its sizes changed. */
+static bool book_sizes(Roster *roster, Entry *entry, const Process *process) {
+    bool is_new;
+    Identity *identity = roster_enter(roster, process->serial, process->reading.name,
+                                      process->reading.script, process->app, &is_new);
+    bool changed = is_new && process->counted_from_ns > 0;
+    identity->pid = process->reading.pid;
+    identity->start_elapsed_ns = process->start_elapsed_ns;
+    identity->end_elapsed_ns = process->end_elapsed_ns;
+
+    const Flow *cpu = &process->flows[USE_CPU_NS];
+    if (!(identity->known_uses & 1U << USE_CPU_NS))
+        identity->cpu_since_ns =
+            amount_is_measured(cpu->late) ? cpu->late.from_ns : cpu->window.from_ns;
+    uint64_t quanta[USE_COUNT];
+    for (int use = 0; use < USE_COUNT; use++) {
+        quanta[use] = process->flows[use].total / use_quantum(use);
+        if (amount_is_measured(process->flows[use].window))
+            identity->known_uses |= (uint8_t)(1U << use);
+    }
+    identity->weight = (float)uses_weight(quanta);
+
+    bool restated = is_new;
+    for (int size = 0; size < SIZE_COUNT; size++) {
+        uint32_t now = size_quanta(process->peak_bytes[size]);
+        if (is_new)
+            identity->base_sizes[size] = identity->last_sizes[size] = now;
+        restated |= now != identity->last_sizes[size];
+        changed |= now && identity->last_sizes[size] && now != identity->last_sizes[size];
+        identity->last_sizes[size] = now;
+        entry->sizes[size] = (int64_t)now - identity->base_sizes[size];
+    }
+    entry->flags = changed ? 0 : ENTRY_QUIET;
+    return restated;
+}
+
+static uint64_t share_nj(const Process *process) {
+    return process->flows[USE_GPU_NJ].window.value + process->flows[USE_GPU_NJ].late.value;
+}
+
+typedef struct {
+    double owners_nj;     /* the processes' shares, added */
+    double owned_part;    /* of the energy that was shared out */
+    uint64_t quanta_left; /* so that energy that had no owner earlier is not taken too */
+} Sharing;
+
+static Sharing start_sharing(const Meter *meter) {
+    Sharing sharing = {0};
+    for (size_t i = 0; i < meter->processes.all.count; i++)
+        sharing.owners_nj += (double)share_nj(meter->processes.all.items[i]);
+    const Flow *shared = &meter->totals[TOTAL_SHARED_NJ];
+    if (sharing.owners_nj > 0) {
+        sharing.owned_part =
+            sharing.owners_nj / (double)(shared->window.value + shared->late.value);
+        sharing.quanta_left = (uint64_t)(sharing.owners_nj / ENERGY_QUANTUM_NJ) + 2;
+    }
+    return sharing;
+}
+
+/* The processes get the GPU energy that the leaf has no owner for, so that rows and totals agree
+ * in every range, however late the energy or the GPU time came. */
+static uint64_t take_unowned(History *history, const Meter *meter, const Bucket *leaf,
+                             Sharing *sharing) {
+    if (sharing->quanta_left == 0 || measured_in(&meter->totals[TOTAL_SHARED_NJ], leaf) == 0)
+        return 0;
+    Slice *held = &history->held;
+    slice_unpack(held, bucket_awake_ns(leaf), leaf->bytes, leaf->size);
+    uint64_t unowned =
+        history->booking.system.energies[TOTAL_GPU_NJ] + held->system.energies[TOTAL_GPU_NJ];
+    for (size_t i = 0; i < held->entries.count; i++)
+        unowned -= held->entries.items[i].uses[USE_GPU_NJ];
+    uint64_t taken = (uint64_t)round((double)unowned * fmin(sharing->owned_part, 1));
+    taken = min_u64(taken, sharing->quanta_left);
+    sharing->quanta_left -= taken;
+    return taken;
+}
+
+static void book_processes(History *history, const Meter *meter, const Bucket *leaf,
+                           Sharing *sharing) {
+    bool is_window = leaf->until_ns == meter->timeline.now_ns;
+    /* Every process restates its sizes once a minute, so a query never looks further back. */
+    bool restate = is_window && tiers_begins_minute(&history->tiers, leaf);
+    uint64_t energy = take_unowned(history, meter, leaf, sharing);
+    double shares_nj = 0;
+    uint64_t given = 0;
+    for (size_t i = 0; i < meter->processes.all.count; i++) {
+        const Process *process = meter->processes.all.items[i];
+        Entry entry = {.serial = process->serial, .flags = ENTRY_UNGAUGED};
+        bool used = book_uses(&entry, process, leaf, &meter->timeline);
+        if (energy > 0 && share_nj(process) > 0) {
+            shares_nj += (double)share_nj(process);
+            uint64_t due = (uint64_t)round((double)energy * shares_nj / sharing->owners_nj);
+            entry.uses[USE_GPU_NJ] = due - given;
+            used |= due > given;
+            given = due;
+        }
+        bool has_news = false;
+        if (is_window && (used || process->windows_gone == 0))
+            has_news = book_sizes(&history->roster, &entry, process) || restate;
+        if (used)
+            entry.flags &= ~(unsigned)ENTRY_QUIET;
+        if (used || has_news)
+            *ARRAY_PUSH(&history->booking.entries) = entry;
+    }
+}
+
+static void enter_remainders(Roster *roster, const Meter *meter) {
+    for (size_t i = 0; i < meter->apps.remainders.count; i++) {
+        const Remainder *remainder = &meter->apps.remainders.items[i];
+        if (remainder->serial == SERIAL_OTHER)
+            continue;
+        bool is_new;
+        Identity *identity =
+            roster_enter(roster, remainder->serial, remainder->name, "", remainder->name, &is_new);
+        identity->pid = NO_PID;
+        identity->start_elapsed_ns = NO_TIME;
+        identity->end_elapsed_ns = (int64_t)meter->clocks.elapsed_ns;
+        identity->known_uses |= 1U << USE_GPU_NS;
+        uint64_t quanta[USE_COUNT];
+        for (int use = 0; use < USE_COUNT; use++) {
+            quanta[use] = remainder->uses[use].value / use_quantum(use);
+            if (amount_is_measured(remainder->uses[use]))
+                identity->known_uses |= (uint8_t)(1U << use);
+        }
+        identity->weight += (float)uses_weight(quanta);
+    }
+}
+
+static void book_remainders(Entries *entries, const Meter *meter, const Bucket *leaf) {
+    for (size_t i = 0; i < meter->apps.remainders.count; i++) {
+        const Remainder *remainder = &meter->apps.remainders.items[i];
+        Entry entry = {.serial = remainder->serial,
+                       .flags = ENTRY_UNGAUGED | (remainder->serial ? ENTRY_APP : 0)};
+        bool used = false;
+        for (int use = 0; use < USE_COUNT; use++) {
+            Amount quanta = remainder->uses[use];
+            quanta.value = (quanta.value + use_quantum(use) / 2) / use_quantum(use);
+            entry.uses[use] =
+                amount_before(quanta, leaf->until_ns) - amount_before(quanta, leaf->from_ns);
+            used |= entry.uses[use] > 0;
+        }
+        size_t at = ARRAY_LOWER_BOUND(entries, entry.serial);
+        if (used) /* twice the same serial is added up when the slice is merged */
+            *ARRAY_INSERT(entries, at) = entry;
+    }
+}
+
+static void book(History *history, const Meter *meter, const Bucket *leaf, Sharing *sharing) {
+    history->booking.entries.count = 0;
+    book_system(&history->booking.system, meter, leaf);
+    book_processes(history, meter, leaf, sharing);
+    book_remainders(&history->booking.entries, meter, leaf);
+}
+
+static uint64_t earliest_ns(const Meter *meter) {
+    uint64_t from_ns = meter->timeline.window_ns;
+    for (int metric = 0; metric < SYSTEM_METRIC_COUNT; metric++)
+        from_ns = min_u64(from_ns, meter->sample.system_from_ns[metric]);
+    for (int total = 0; total <= TOTAL_SHARED_NJ; total++)
+        if (amount_is_measured(meter->totals[total].late))
+            from_ns = min_u64(from_ns, meter->totals[total].late.from_ns);
+    for (size_t i = 0; i < meter->processes.all.count; i++)
+        for (int use = 0; use < USE_COUNT; use++)
+            if (meter->processes.all.items[i]->flows[use].late.value > 0)
+                from_ns = min_u64(from_ns, meter->processes.all.items[i]->flows[use].late.from_ns);
+    return from_ns;
+}
+
+void history_add(History *history, const Meter *meter) {
+    Tiers *tiers = &history->tiers;
+    Sharing sharing = start_sharing(meter);
+    enter_remainders(&history->roster, meter);
+
+    Bucket window = tiers_next_window(tiers, &meter->clocks, meter->sample.window_ns);
+    bool begins_minute = tiers_begins_minute(tiers, &window);
+    book(history, meter, &window, &sharing);
+    tiers_append(tiers, &window, &history->booking);
+
+    uint64_t from_ns = earliest_ns(meter);
+    const Bucket *leaf = &window;
+    while (leaf->from_ns > from_ns && (leaf = tiers_leaf_before(tiers, leaf))) {
+        book(history, meter, leaf, &sharing);
+        tiers_amend(tiers, leaf, &history->booking);
+    }
+
+    uint64_t held_since_ns = tiers_oldest_leaf(tiers)->start_elapsed_ns;
+    roster_prune(&history->roster, held_since_ns, begins_minute);
+    events_watch_sample(&history->events, &meter->sample);
+    events_drop_before(&history->events, history_watched_since_ns(meter));
+}
+
+uint64_t history_watched_since_ns(const Meter *meter) {
+    uint64_t now_ns = meter->clocks.elapsed_ns;
+    return now_ns - min_u64(now_ns - meter->first_elapsed_ns, HISTORY_REACH_NS);
+}
+
+size_t history_bytes(const History *history) {
+    size_t bytes = roster_bytes(&history->roster) + history->events.all.count * sizeof(Event);
+    for (int tier = 0; tier < TIER_COUNT; tier++)
+        bytes += history->tiers.tiers[tier].bytes;
+    return bytes;
+}
+
+void history_finish(History *history) {
+    tiers_finish(&history->tiers);
+    roster_finish(&history->roster);
+    events_finish(&history->events);
+    ARRAY_FREE(&history->booking.entries);
+    ARRAY_FREE(&history->held.entries);
+}

@@ -1,0 +1,75 @@
+/* What happened in one stretch of time, and the few bytes that it is stored in. */
+#pragma once
+
+#include "common/buffer.h"
+#include "daemon/meter/meter.h"
+
+/* Amounts are stored as whole quanta, which add up exactly and take few bytes. */
+#define TIME_QUANTUM_NS 10000
+#define ENERGY_QUANTUM_NJ 100000
+#define SIZE_QUANTUM_BYTES 4096
+#define PEAK_QUANTA_PER_PERCENT 1000
+
+static inline uint64_t use_quantum(int use) {
+    return use == USE_CPU_NS || use == USE_GPU_NS ? TIME_QUANTUM_NS : ENERGY_QUANTUM_NJ;
+}
+
+/* Seconds or joules. */
+static inline double use_from_quanta(int use, uint64_t quanta) {
+    return (double)quanta * (double)use_quantum(use) / 1e9;
+}
+
+enum {
+    ENTRY_QUIET = 1,    /* nothing happened: it only restates the sizes */
+    ENTRY_UNGAUGED = 2, /* it says nothing about sizes */
+    ENTRY_APP = 4,      /* an app's remainder */
+};
+
+enum { SERIAL_OTHER = 0 };
+
+/* One process in one slice. */
+typedef struct {
+    uint64_t serial;
+    uint64_t uses[USE_COUNT];
+    uint64_t gpu_peak; /* of its windows; 0 in a slice that is one window */
+    /* Peaks, as differences from the roster's base sizes, so that an unchanged one takes no room.
+     */
+    int64_t sizes[SIZE_COUNT];
+    unsigned flags;
+} Entry;
+
+typedef ARRAY(Entry) Entries;
+
+typedef struct {
+    double sum;      /* of value times weight */
+    double weight_s; /* 0 if it was never known */
+    double min, max;
+} Stat;
+
+/* The totals that are not sums of entries come first. */
+enum { STORED_TOTAL_COUNT = TOTAL_SYSTEM_NJ + 1 };
+
+typedef struct {
+    Stat stats[SYSTEM_METRIC_COUNT];
+    uint64_t energies[STORED_TOTAL_COUNT];
+    uint64_t measured_ns[TOTAL_COUNT];
+} SystemUse;
+
+typedef struct {
+    SystemUse system;
+    Entries entries; /* by serial */
+} Slice;
+
+void stat_add(Stat *stat, double value, double weight_s);
+double stat_mean(const Stat *stat);
+void system_use_merge(SystemUse *into, const SystemUse *more);
+/* Its GPU time over `awake_ns`, in the quanta of a peak. */
+uint64_t entry_gpu_rate(const Entry *entry, uint64_t awake_ns);
+void entry_merge(Entry *into, const Entry *more);
+/* Uses `spare` as room to work in. */
+void slice_merge(Slice *into, const Slice *more, Entries *spare);
+
+/* How much it matters, in joules or their like. */
+double uses_weight(const uint64_t quanta[USE_COUNT]);
+/* Adds all but the largest processes and apps to SERIAL_OTHER. */
+void slice_fold(Slice *slice, size_t most_processes, size_t most_apps);
