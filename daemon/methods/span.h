@@ -1,0 +1,28 @@
+/* The part of the past that a request asks about: `since`, `until` and `job`. */
+#pragma once
+
+#include "daemon/history/range.h"
+#include "daemon/methods/rows.h"
+
+extern const Param since_param, until_param, job_filter_param;
+
+/* Times in replies are rounded, and must still select the window that they came from. */
+#define EDGE_SLACK_NS 500000
+
+typedef struct {
+    int64_t since_ns, until_ns; /* elapsed; NO_TIME where it was left open */
+    const Job *job;             /* or NULL */
+} Span;
+
+typedef enum { SPAN_OK, SPAN_INVALID, SPAN_NOT_FOUND } SpanStatus;
+
+SpanStatus span_parse(Span *span, const Engine *engine, const json_t *params, Problem *problem);
+/* For a status other than SPAN_OK, as a method's own result. */
+bool span_refuse(SpanStatus status, Call *call, const Problem *problem);
+Span span_of_job(const Engine *engine, const Job *job);
+
+bool span_holds(const Span *span, int64_t elapsed_ns);
+/* Whether it passes the filter and, if the span is a job's, belongs to that. */
+bool span_chooses(const Span *span, const Filter *filter, const Identity *identity);
+Range span_range(const Span *span, const Engine *engine);
+uint64_t span_resolution_ns(Range range, const Engine *engine);

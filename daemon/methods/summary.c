@@ -1,0 +1,207 @@
+#include <math.h>
+#include <string.h>
+
+#include "daemon/methods/accounts.h"
+#include "daemon/methods/span.h"
+
+enum { DEFAULT_LIMIT = 20 };
+
+typedef struct {
+    const Engine *engine;
+    Span span;
+    RowQuery query;
+    Range range;
+    RangeSum sum;
+    unsigned known_uses; /* a bit for each that any row can have in this range */
+
+    unsigned uses_of_rows; /* and for each that some row has */
+
+    Rows rows;
+    double owned[USE_COUNT]; /* by every row, listed or not */
+    double other[USE_COUNT];
+} Summary;
+
+static unsigned uses_measured(const SystemUse *system) {
+    unsigned known = 0;
+    if (system->measured_ns[TOTAL_CPU_NS] || system->measured_ns[TOTAL_APPS])
+        known |= 1U << USE_CPU_NS | 1U << USE_CPU_NJ;
+    if (system->measured_ns[TOTAL_GPU_NS])
+        known |= 1U << USE_GPU_NS | (system->measured_ns[TOTAL_GPU_NJ] ? 1U << USE_GPU_NJ : 0);
+    return known | (system->measured_ns[TOTAL_APPS] ? 1U << USE_ANE_NJ : 0);
+}
+
+static void fill_row(Row *row, const Summary *summary, const Identity *identity,
+                     const Account *account) {
+    row->pid = identity->pid;
+    row->has_remainder = identity->pid == NO_PID;
+    row->idle = !account->active;
+    row->name = identity_name(identity);
+    row->script = identity_script(identity);
+    row->app = identity_app(identity);
+    row->start_elapsed_ns = identity->start_elapsed_ns;
+    row->end_elapsed_ns = row->has_remainder ? NO_TIME : identity->end_elapsed_ns;
+
+    unsigned known =
+        summary->known_uses & identity_known_uses(identity, summary->range.last->until_ns);
+    double uses[USE_COUNT];
+    for (int use = 0; use < USE_COUNT; use++)
+        uses[use] = known & 1U << use || account->uses[use]
+                        ? use_from_quanta(use, account->uses[use])
+                        : NAN;
+    account_row_set_uses(row, uses, from_nano(range_awake_ns(summary->range)));
+
+    double sizes_bytes[SIZE_COUNT];
+    for (int size = 0; size < SIZE_COUNT; size++)
+        sizes_bytes[size] =
+            account->gauged ? identity_size_bytes(identity, size, account->sizes[size]) : NAN;
+    account_row_set_peaks(row, (double)account->gpu_peak / PEAK_QUANTA_PER_PERCENT, sizes_bytes);
+}
+
+static void choose_rows(Summary *summary) {
+    const Roster *roster = &summary->engine->history.roster;
+    uint64_t owned[USE_COUNT];
+    uint64_t other[USE_COUNT];
+    memcpy(owned, summary->sum.other, sizeof owned);
+    memcpy(other, summary->sum.other, sizeof other);
+
+    size_t present = 0;
+    for (size_t i = 0; i < roster->all.count; i++)
+        present += summary->sum.accounts[i].present;
+    ARRAY_RESERVE(&summary->rows, present);
+
+    for (size_t i = 0; i < roster->all.count; i++) {
+        const Identity *identity = &roster->all.items[i];
+        const Account *account = &summary->sum.accounts[i];
+        if (!account->present)
+            continue;
+        bool chosen = span_chooses(&summary->span, &summary->query.filter, identity);
+        if (chosen)
+            fill_row(ARRAY_PUSH(&summary->rows), summary, identity, account);
+        for (int use = 0; use < USE_COUNT; use++) {
+            owned[use] += account->uses[use];
+            other[use] += chosen ? 0 : account->uses[use];
+        }
+        summary->uses_of_rows |= identity->known_uses;
+    }
+    for (int use = 0; use < USE_COUNT; use++) {
+        summary->owned[use] = use_from_quanta(use, owned[use]);
+        summary->other[use] = use_from_quanta(use, other[use]);
+    }
+}
+
+static double stored_energy_j(const SystemUse *system, Total total) {
+    return system->measured_ns[total] ? use_from_quanta(USE_GPU_NJ, system->energies[total]) : NAN;
+}
+
+/* The rest can come out negative only where the rail was measured for less of the range. */
+static double rest_of(double total, double owned) {
+    return total - owned > -1e-6 ? fmax(total - owned, 0) : NAN;
+}
+
+static void set_totals(json_t *result, Summary *summary) {
+    const SystemUse *system = &summary->sum.system;
+    double totals[USE_COUNT];
+    double unattributed[USE_COUNT];
+    double owned_energy_j = 0;
+    for (int use = 0; use < USE_COUNT; use++) {
+        Total total = account_totals[use];
+        bool is_energy = (int)total < STORED_TOTAL_COUNT;
+        bool measured = system->measured_ns[total] || summary->owned[use] > 0;
+        totals[use] = is_energy  ? stored_energy_j(system, total)
+                      : measured ? summary->owned[use]
+                                 : NAN;
+        unattributed[use] = rest_of(totals[use], summary->owned[use]);
+        owned_energy_j += is_energy ? summary->owned[use] : 0;
+        bool rows_tell = summary->known_uses & summary->uses_of_rows & 1U << use;
+        if (isnan(totals[use]) && !rows_tell && summary->other[use] == 0)
+            summary->other[use] = NAN;
+    }
+    double dram_j = stored_energy_j(system, TOTAL_DRAM_NJ);
+    double system_j = stored_energy_j(system, TOTAL_SYSTEM_NJ);
+    json_object_set_new(result, "totals", account_totals_json(totals, dram_j, system_j));
+    json_object_set_new(result, "measured_s", account_measured_json(system->measured_ns));
+    json_object_set_new(result, "other", account_totals_json(summary->other, NAN, NAN));
+    json_object_set_new(
+        result, "unattributed",
+        account_totals_json(unattributed, dram_j, rest_of(system_j, owned_energy_j)));
+}
+
+static void set_extent(json_t *result, const Summary *summary) {
+    const Engine *engine = summary->engine;
+    Range range = summary->range;
+    const Bucket *oldest = tiers_oldest_leaf(&engine->history.tiers);
+    result_set_moment(result, "since", engine, summary->span.since_ns);
+    result_set_moment(result, "until", engine, summary->span.until_ns);
+    result_set_moment(result, "from", engine,
+                      range.first ? (int64_t)range.first->start_elapsed_ns : NO_TIME);
+    result_set_moment(result, "to", engine,
+                      range.last ? (int64_t)range.last->end_elapsed_ns : NO_TIME);
+    result_set_moment(result, "held_since", engine,
+                      oldest ? (int64_t)oldest->start_elapsed_ns : NO_TIME);
+    result_set_seconds(result, "covered_s", range_awake_ns(range));
+    result_set_seconds(result, "resolution_s", span_resolution_ns(range, engine));
+
+    uint64_t apps_ns = summary->sum.system.measured_ns[TOTAL_APPS];
+    const char *tracked = engine->feed->all_processes ? "all" : "gpu";
+    result_set_text(result, "scope", apps_ns ? "apps" : tracked);
+    result_set_seconds(result, "apps_measured_s", apps_ns);
+
+    double from_percent;
+    double to_percent;
+    json_t *battery = json_null();
+    if (range_battery(&engine->history, range, &from_percent, &to_percent)) {
+        battery = json_object();
+        result_set(battery, "from_percent", UNIT_PERCENT, result_round_stat(from_percent));
+        result_set(battery, "to_percent", UNIT_PERCENT, result_round_stat(to_percent));
+    }
+    json_object_set_new(result, "battery", battery);
+}
+
+static void reply(Summary *summary, Call *call) {
+    const Engine *engine = summary->engine;
+    summary->range = span_range(&summary->span, engine);
+    range_sum(&engine->history, summary->range, &summary->sum);
+    summary->known_uses = uses_measured(&summary->sum.system);
+    choose_rows(summary);
+    free(summary->sum.accounts);
+
+    Rows *rows = &summary->rows;
+    size_t shown = rows_arrange(rows, &account_metrics, &summary->query);
+    for (size_t i = shown; i < rows->count; i++)
+        account_row_add_to(&rows->items[i], summary->other);
+
+    json_t *head = result_create(engine);
+    set_extent(head, summary);
+    json_t *system = account_system_json(&summary->sum.system);
+    json_object_set_new(head, "system", system);
+    set_totals(head, summary);
+    json_object_set_new(head, "unavailable",
+                        account_unavailable_json(engine, json_object_get(head, "totals"), system));
+    result_set_count(head, "omitted", rows->count - shown);
+
+    Buffer out = {0};
+    ResultList list = result_list_begin(&out, head, "processes");
+    for (size_t i = 0; i < shown; i++)
+        result_list_add(&list, row_json(&rows->items[i], &account_metrics, true, engine));
+    ARRAY_FREE(rows);
+    result_list_reply(&list, call);
+}
+
+static bool run(Service *service, Call *call, const json_t *params, Problem *problem) {
+    Summary summary = {.engine = service->engine, .query.limit = DEFAULT_LIMIT};
+    if (!row_query_parse(&summary.query, &account_metrics, params, problem))
+        return false;
+    SpanStatus status = span_parse(&summary.span, service->engine, params, problem);
+    if (status != SPAN_OK)
+        return span_refuse(status, call, problem);
+    /* Whoever asks about a process wants to hear that it was idle. */
+    summary.query.all |= filter_is_set(&summary.query.filter) || summary.span.job;
+    reply(&summary, call);
+    return true;
+}
+
+const Method summary_method = {"summary", "Who used what over a range of the past",
+                               PARAMS(&since_param, &until_param, &pid_param, &name_param,
+                                      &job_filter_param, &by_param, &sort_param, &limit_param,
+                                      &all_param),
+                               run};
