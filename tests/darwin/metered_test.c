@@ -77,7 +77,8 @@ Test(metered, a_batch_in_two_parts_is_no_spike) {
                                                "'value':50090,'published_s':1010.008",
                                                "'value':150000,'published_s':1029.99"));
     EXPECT_NEAR(snapshot(daemon), "system.cpu_power_w", 5, 0.06);
-    EXPECT_NUMBER(ask(daemon, "summary", "{}"), "totals.cpu_energy_j", 150);
+    /* The first 10 ms came before the history began. */
+    EXPECT_NUMBER(ask(daemon, "summary", "{}"), "totals.cpu_energy_j", 150 - 0.0495);
 }
 
 Test(metered, publish_times_that_are_missing_stuck_or_in_the_future_give_way_to_the_clock) {
