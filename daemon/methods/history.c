@@ -148,8 +148,6 @@ static Range step_range(const Chart *chart, int64_t end_ns) {
     if (step.first)
         return step;
     /* A step inside one long window is no gap: it shows that window. */
-    if (until_ns < first_ns - (int64_t)bucket_awake_ns(chart->range.first) || until_ns > last_ns)
-        return step;
     const Bucket *next =
         tiers_first_leaf_ending_after(&history->tiers, (uint64_t)(until_ns > 0 ? until_ns : 0));
     bool inside = next && (int64_t)next->start_elapsed_ns < end_ns - chart->edge_slack_ns &&
