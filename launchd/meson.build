@@ -1,0 +1,1 @@
+agent_template = import('fs').read('agent.plist.in')
