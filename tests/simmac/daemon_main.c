@@ -17,7 +17,8 @@ typedef struct {
     Buffer line;
     json_t *command; /* under way */
     json_int_t repeats_left;
-    uv_check_t after_events;
+    bool was_reading; /* when the loop last waited */
+    uv_prepare_t before_waiting;
     uv_timer_t heartbeat; /* a thread that blocks wakes nobody */
 } Harness;
 
@@ -71,8 +72,10 @@ static void proceed(Harness *harness) {
     }
 }
 
-static void on_events(uv_check_t *check) {
-    proceed(check->data);
+static void on_before_waiting(uv_prepare_t *prepare) {
+    Harness *harness = prepare->data;
+    proceed(harness);
+    harness->was_reading = daemon_reads_under_way(harness->daemon) > 0;
 }
 
 static void on_heartbeat(uv_timer_t *timer) {
@@ -95,16 +98,16 @@ static void on_line(uv_async_t *async) {
 /* None of its handles keeps the loop running. */
 static void harness_start(Harness *harness, uv_loop_t *loop) {
     uv_async_init(loop, &harness->line_ready, on_line);
-    uv_check_init(loop, &harness->after_events);
+    uv_prepare_init(loop, &harness->before_waiting);
     uv_timer_init(loop, &harness->heartbeat);
     uv_handle_t *const handles[] = {(uv_handle_t *)&harness->line_ready,
-                                    (uv_handle_t *)&harness->after_events,
+                                    (uv_handle_t *)&harness->before_waiting,
                                     (uv_handle_t *)&harness->heartbeat};
     for (size_t i = 0; i < COUNT_OF(handles); i++) {
         handles[i]->data = harness;
         uv_unref(handles[i]);
     }
-    uv_check_start(&harness->after_events, on_events);
+    uv_prepare_start(&harness->before_waiting, on_before_waiting);
     pthread_t thread;
     if (uv_sem_init(&harness->line_done, 0) ||
         pthread_create(&thread, NULL, read_commands, harness))
@@ -141,8 +144,8 @@ int main(int argc, char **argv) {
     harness_start(&harness, uv_default_loop());
     uv_run(uv_default_loop(), UV_RUN_DEFAULT);
 
-    /* A thread that is still reading keeps what it holds. */
-    bool idle = daemon_reads_under_way(harness.daemon) == 0;
+    /* The daemon does not wait for a read, and then leaves its source as it is. */
+    bool idle = !harness.was_reading && !simmac_blocked_threads();
     status = daemon_destroy(harness.daemon);
     if (idle && simmac_leaks()) {
         fprintf(stderr, "gpuprocd-sim: %zu objects or ports leaked\n", simmac_leaks());

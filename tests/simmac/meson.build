@@ -49,10 +49,6 @@ simmac_driver = declare_dependency(
   dependencies: test_support,
 )
 
-if not is_variable('darwin_sources') or not is_variable('tracker')
-  subdir_done()
-endif
-
 darwin_on_simmac = declare_dependency(
   link_with: static_library(
     'darwin_on_simmac',
@@ -64,10 +60,6 @@ darwin_on_simmac = declare_dependency(
 )
 
 simmac_record = executable('simmac-record', 'record.c', dependencies: [darwin_on_simmac, recording])
-
-if not is_variable('daemon_core')
-  subdir_done()
-endif
 
 gpuprocd_sim = executable(
   'gpuprocd-sim',
