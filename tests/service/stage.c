@@ -1,7 +1,7 @@
 #include "tests/service/stage.h"
 
 #include <pwd.h>
-#include <string.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -65,6 +65,9 @@ Stage *stage_create_with_sudo(void) {
     REQUIRE(chmod(scratch_folder(), 0755) == 0 && chown(stage->home, stage->uid, (gid_t)-1) == 0,
             "cannot hand %s to the user", stage->home);
     stage->with_sudo = true;
+    /* LeakSanitizer cannot inspect a process that has changed its user. */
+    if (stage->uid != getuid())
+        setenv("ASAN_OPTIONS", "detect_leaks=0", 1);
     return stage;
 }
 
