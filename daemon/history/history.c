@@ -70,7 +70,7 @@ static bool book_uses(Entry *entry, const Process *process, const Bucket *leaf,
     bool any = false;
     for (size_t i = 0; i < COUNT_OF(own); i++) {
         const Flow *flow = &process->flows[own[i]];
-        uint64_t quantum = use_quantum(own[i]);
+        uint64_t quantum = use_quantum((int)own[i]);
         entry->uses[own[i]] =
             quanta_in(flow, leaf, timeline, quantum, rounding_for(process->serial, quantum));
         any |= entry->uses[own[i]] > 0;

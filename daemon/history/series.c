@@ -109,7 +109,7 @@ static unsigned add_leaf(ProcessSeries *series, const Bucket *leaf, Stat *stats)
         if (measured_s == 0 || (sum.unknown_uses & 1U << rates[i].use))
             continue;
         Stat *stat = &stats[rates[i].metric];
-        double amount = use_from_quanta(rates[i].use, sum.uses[rates[i].use]);
+        double amount = use_from_quanta((int)rates[i].use, sum.uses[rates[i].use]);
         stat_add(stat, rates[i].scale * amount / measured_s, measured_s);
         if (rates[i].use == USE_GPU_NS)
             stat->max = fmax(stat->max, (double)sum.gpu_peak / PEAK_QUANTA_PER_PERCENT);

@@ -128,7 +128,7 @@ static void read_rails(Meter *meter, const Reading *reading) {
         Amount energy = rail_read(&meter->rails[rail], reading->rails[rail],
                                   reading->parts[PART_RAIL + rail].read_ns, meter->timeline.now_ns,
                                   habits, &restarted);
-        add_total(meter, TOTAL_GPU_NJ + rail, energy);
+        add_total(meter, (Total)(TOTAL_GPU_NJ + rail), energy);
         if (rail == RAIL_GPU && restarted)
             forget_claims(meter);
     }

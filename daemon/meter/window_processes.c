@@ -123,7 +123,7 @@ void window_close(Meter *meter, const Reading *reading) {
     }
     share_gpu_power(meter);
 
-    for (int metric = 0; metric < PROCESS_METRIC_COUNT; metric++)
+    for (ProcessMetric metric = 0; metric < PROCESS_METRIC_COUNT; metric++)
         snprintf(sample->process_reasons[metric], REASON_BYTES, "%s",
                  reason_for(meter, reading, metric));
 }

@@ -141,8 +141,8 @@ static void measure_rails(Meter *meter, const Reading *reading) {
 
 void window_measure_system(Meter *meter, const Reading *reading) {
     Sample *sample = &meter->sample;
-    for (int metric = 0; metric < SYSTEM_METRIC_COUNT; metric++) {
-        int part = PART_GAUGE + metric;
+    for (SystemMetric metric = 0; metric < SYSTEM_METRIC_COUNT; metric++) {
+        int part = PART_GAUGE + (int)metric;
         sample->system_from_ns[metric] = meter->timeline.window_ns;
         if (system_metrics.metrics[metric].kind != KIND_RATE)
             set(sample, metric, reading_has(reading, part) ? reading->gauges[metric] : NAN,

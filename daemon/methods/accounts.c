@@ -24,7 +24,7 @@ static double energy_j(const double uses[USE_COUNT]) {
 
 void account_row_set_uses(Row *row, const double uses[USE_COUNT], double covered_s) {
     for (int use = 0; use < USE_COUNT; use++)
-        row_set(row, use_metrics[use], uses[use]);
+        row_set(row, (int)use_metrics[use], uses[use]);
     row_set(row, ACCOUNT_ENERGY, energy_j(uses));
     row->values[ACCOUNT_ENERGY] = row->values[ACCOUNT_GPU_ENERGY] +
                                   row->values[ACCOUNT_CPU_ENERGY] + row->values[ACCOUNT_ANE_ENERGY];

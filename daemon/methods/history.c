@@ -40,7 +40,8 @@ static bool add_metric(Chart *chart, const char *name, Problem *problem) {
         problem_unknown(problem, "metric", name, metric_suggest(chart->table, name));
         return problem_set(problem, "metrics: %s", problem->text);
     }
-    if (of_processes ? !series_holds(metric) : chart->table->metrics[metric].flags & METRIC_DETAIL)
+    if (of_processes ? !series_holds((ProcessMetric)metric)
+                     : chart->table->metrics[metric].flags & METRIC_DETAIL)
         return problem_set(problem, "metrics: the history does not keep %s", name);
     for (size_t i = 0; i < chart->metric_count; i++)
         if (chart->metrics[i] == metric)
@@ -182,9 +183,11 @@ static json_t *chart_json(const Chart *chart) {
             chart->last_end_ns - (int64_t)((chart->points - 1 - point) * chart->step_ns);
         double values[SYSTEM_METRIC_COUNT];
         if (chart->table == &process_metrics)
-            process_series_step(&processes, step_range(chart, end_ns), chart->statistic, values);
+            process_series_step(&processes, step_range(chart, end_ns), (Statistic)chart->statistic,
+                                values);
         else
-            series_of_system(&engine->history, step_range(chart, end_ns), chart->statistic, values);
+            series_of_system(&engine->history, step_range(chart, end_ns),
+                             (Statistic)chart->statistic, values);
         json_array_append_new(times, result_moment(engine, end_ns));
         for (size_t i = 0; i < chart->metric_count; i++)
             json_array_append_new(columns[i],

@@ -66,6 +66,13 @@ bool row_query_parse(RowQuery *query, const MetricTable *table, const json_t *pa
                        param_flag(params, &all_param, &query->all, problem));
 }
 
+bool row_query_equals(const RowQuery *a, const RowQuery *b) {
+    return a->by == b->by && a->sort == b->sort && a->limit == b->limit && a->all == b->all &&
+           a->detail == b->detail && strcmp(a->filter.name, b->filter.name) == 0 &&
+           a->filter.pid_count == b->filter.pid_count &&
+           memcmp(a->filter.pids, b->filter.pids, a->filter.pid_count * sizeof(int32_t)) == 0;
+}
+
 void row_set(Row *row, int metric, double value) {
     row->values[metric] = isnan(value) ? 0 : value;
     row->unknown |= isnan(value) ? 1U << metric : 0;
@@ -189,7 +196,7 @@ static double sort_key(const Row *row, int sort) {
 
 size_t rows_arrange(Rows *rows, const MetricTable *table, const RowQuery *query) {
     if (query->by != BY_PROCESS)
-        group_rows(rows, table, query->by);
+        group_rows(rows, table, (Grouping)query->by);
     size_t kept = 0;
     for (size_t i = 0; i < rows->count; i++)
         if (!rows->items[i].idle || query->all)

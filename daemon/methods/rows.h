@@ -15,7 +15,6 @@ typedef struct {
 
 typedef enum { BY_PROCESS, BY_NAME, BY_APP } Grouping;
 
-/* Compared byte by byte, so zero it first. */
 typedef struct {
     Filter filter;
     int by;
@@ -31,6 +30,7 @@ bool filter_matches(const Filter *filter, int32_t pid, const char *name, const c
 /* `table` is process_metrics or account_metrics. Set the default limit first. */
 bool row_query_parse(RowQuery *query, const MetricTable *table, const json_t *params,
                      Problem *problem);
+bool row_query_equals(const RowQuery *a, const RowQuery *b);
 
 enum { ROW_VALUES = PROCESS_METRIC_COUNT };
 

@@ -1,6 +1,4 @@
 /* `snapshot` and `subscribe`. */
-#include <string.h>
-
 #include "daemon/methods/params.h"
 #include "daemon/methods/snapshot_cache.h"
 
@@ -60,7 +58,7 @@ static void start_watch(Service *service, Call *call, const RowQuery *query, uin
     watch->service = service;
     watch->call = call;
     watch->listener = (Listener){hear, watch};
-    memcpy(&watch->query, query, sizeof *query);
+    watch->query = *query;
     watch->every_ticks = every_ticks;
     engine_listen(engine, &watch->listener);
     call_on_abandon(call, end_watch, watch);
@@ -72,7 +70,7 @@ static void start_watch(Service *service, Call *call, const RowQuery *query, uin
 }
 
 static bool parse_query(RowQuery *query, const json_t *params, Problem *problem) {
-    memset(query, 0, sizeof *query);
+    *query = (RowQuery){0};
     return row_query_parse(query, &process_metrics, params, problem) &&
            param_flag(params, &detail_param, &query->detail, problem);
 }

@@ -1,7 +1,6 @@
 #include "daemon/methods/snapshot_cache.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 #include "common/units.h"
 #include "daemon/source/source.h"
@@ -98,14 +97,12 @@ static CachedSnapshot *look_up(SnapshotCache *cache, const RowQuery *query) {
     CachedSnapshot *stalest = &cache->entries[0];
     for (size_t i = 0; i < CACHED_QUERIES; i++) {
         CachedSnapshot *entry = &cache->entries[i];
-        /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison,cert-exp42-c,cert-flp37-c): zeroed
-         */
-        if (memcmp(&entry->query, query, sizeof *query) == 0)
+        if (row_query_equals(&entry->query, query))
             return entry;
         if (entry->used < stalest->used)
             stalest = entry;
     }
-    memcpy(&stalest->query, query, sizeof *query);
+    stalest->query = *query;
     stalest->seq = 0;
     return stalest;
 }
