@@ -1,0 +1,28 @@
+test(
+  'daemon',
+  executable(
+    'test-daemon',
+    files(
+      'apps_test.c',
+      'bounds_test.c',
+      'cadence_test.c',
+      'counters_test.c',
+      'events_test.c',
+      'fixtures.c',
+      'gpu_time_test.c',
+      'methods_test.c',
+      'model_test.c',
+      'processes_test.c',
+      'program_test.c',
+      'rails_test.c',
+      'series_test.c',
+      'shares_test.c',
+      'summary_test.c',
+      'system_test.c',
+    ),
+    dependencies: [test_support, reading],
+  ),
+  args: criterion_args,
+  depends: gpuprocd,
+  timeout: 900,
+)
