@@ -83,7 +83,8 @@ void channel_close(Channel *channel) {
     if (channel->is_open)
         close(channel->fd);
     ARRAY_FREE(&channel->input);
-    *channel = (Channel){0};
+    channel->is_open = false;
+    channel->scanned = 0;
 }
 
 void channel_send(Channel *channel, const char *method, const json_t *params) {

@@ -32,7 +32,7 @@ static double column_value(const Chart *chart, int column, int width) {
 
 /* A round number, whose half is round too, not below `highest`. */
 static double axis_top(const Metric *metric, double highest) {
-    static const double steps[] = {1, 1.2, 1.6, 2, 3, 4, 5, 6, 8};
+    static const double steps[] = {1, 1.2, 1.6, 2, 3, 4, 5, 6, 8, 10};
     if (metric->unit == UNIT_PERCENT && highest > 40 && highest <= 100.05)
         return 100;
     if (metric->unit == UNIT_LEVEL || metric->unit == UNIT_COUNT)
@@ -41,10 +41,12 @@ static double axis_top(const Metric *metric, double highest) {
     if (metric->unit == UNIT_BYTES)
         for (scale = 1; scale * 1024 <= highest;)
             scale *= 1024;
-    for (;; scale *= 10)
-        for (size_t i = 0; i < COUNT_OF(steps); i++)
-            if (steps[i] * scale >= highest)
-                return steps[i] * scale;
+    while (scale * 10 < highest)
+        scale *= 10;
+    size_t step = 0;
+    while (step + 1 < COUNT_OF(steps) && steps[step] * scale < highest)
+        step++;
+    return steps[step] * scale;
 }
 
 static void print_title(const Terminal *terminal, const Chart *chart) {
@@ -138,8 +140,8 @@ static void print_time_axis(const Terminal *terminal, const Chart *chart, int wi
                                       : spacing_s < 60 ? "%T"
                                                        : "%R",
                                       end_s - (double)(local_s % spacing_s));
-        size_t start = (size_t)(MARGIN + i) - strlen(label.text) / 2;
-        if (start <= labels.count || start + strlen(label.text) > (size_t)(MARGIN + width))
+        size_t start = MARGIN + (size_t)i - strlen(label.text) / 2;
+        if (start <= labels.count || start + strlen(label.text) > MARGIN + (size_t)width)
             continue;
         while (labels.count < start)
             buffer_append_text(&labels, " ");
