@@ -9,6 +9,17 @@
 #include "client/show/output.h"
 #include "client/show/table.h"
 
+static const Flag flag_types = {
+    .name = "types",
+    .value = {.kind = VALUE_LIST,
+              .name = "TYPE,...",
+              .choices = CHOICES("process_start", "process_exit", "throttle_start", "throttle_end",
+                                 "gpu_recovery", "sleep", "source_failed", "source_recovered",
+                                 "on_battery", "on_mains")},
+    .help = "Only events of these types, such as sleep or process_exit",
+    .is_param = true,
+};
+
 static Formatted describe(const json_t *event) {
     if (json_object_get(event, "pid"))
         return format_text("%s (pid %s)", format_process_name(event).text,
@@ -82,8 +93,9 @@ const Command command_events = {
     .summary = "List starts, exits, throttling, sleep and GPU resets",
     .description = "Oldest first. Changes between battery and mains, and sources that failed or "
                    "recovered, are listed too. --limit keeps the newest.",
-    .flags = FLAGS(&flag_since, &flag_until, &flag_limit, &flag_json, &flag_csv),
-    .examples = EXAMPLES({"gpuprocctl events --since 1d", "What happened since yesterday"},
-                         {"gpuprocctl events | grep throttle", "When the GPU was held back"}),
+    .flags = FLAGS(&flag_since, &flag_until, &flag_types, &flag_limit, &flag_json, &flag_csv),
+    .examples = EXAMPLES(
+        {"gpuprocctl events --since 1d", "What happened since yesterday"},
+        {"gpuprocctl events --types throttle_start,throttle_end", "When the GPU was held back"}),
     .run = run,
 };

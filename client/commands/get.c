@@ -36,7 +36,7 @@ typedef struct {
     bool of_processes;
     const char *over;
     ARRAY(const Metric *) metrics;
-    json_t *snapshot, *summary;
+    json_t *result; /* a snapshot or, with `over`, a summary */
 } Query;
 
 static const Rate *find_rate(const Metric *metric) {
@@ -84,8 +84,8 @@ static bool fetch_snapshot(Query *query, Session *session) {
     for (size_t i = 0; i < query->metrics.count; i++)
         if (query->metrics.items[i]->flags & METRIC_DETAIL)
             json_object_set_new(params, "detail", json_true());
-    query->snapshot = session_call(session, "snapshot", params);
-    return query->snapshot != NULL;
+    query->result = session_call(session, "snapshot", params);
+    return query->result != NULL;
 }
 
 static bool fetch(Query *query, Session *session) {
@@ -96,16 +96,14 @@ static bool fetch(Query *query, Session *session) {
     double over_s = from_nano(invocation_duration_ns(session->invocation, &flag_over, 0));
     json_object_set_new(params, "since", json_sprintf("%.3fs", over_s));
     json_object_set_new(params, "limit", json_integer(query->of_processes ? 0 : 1));
-    query->summary = session_call(session, "summary", params);
-    if (!query->summary)
+    query->result = session_call(session, "summary", params);
+    if (!query->result)
         return false;
-    double covered_s = field_number(query->summary, "covered_s");
+    double covered_s = field_number(query->result, "covered_s");
     if (covered_s > 0 && covered_s < over_s * 0.9)
         say("only %s of the last %s was measured", format_duration(covered_s).text,
             format_duration(over_s).text);
-    /* A process that was idle throughout has no row, which must be told from no process. */
-    bool has_rows = json_array_size(json_object_get(query->summary, "processes")) > 0;
-    return !query->of_processes || has_rows || fetch_snapshot(query, session);
+    return true;
 }
 
 static double add_up(const json_t *rows, const char *field) {
@@ -116,7 +114,7 @@ static double add_up(const json_t *rows, const char *field) {
 }
 
 static double process_value(const Query *query, const Metric *metric, const char **reason) {
-    const json_t *result = query->snapshot ? query->snapshot : query->summary;
+    const json_t *result = query->result;
     const json_t *rows = json_object_get(result, "processes");
     *reason = notes_reason(result, metric->name, true);
     if (json_array_size(rows) == 0) {
@@ -127,7 +125,7 @@ static double process_value(const Query *query, const Metric *metric, const char
         *reason = "several processes match, and ratios do not add up";
         return NAN;
     }
-    if (query->snapshot)
+    if (!query->over)
         return add_up(rows, metric->name);
     const Rate *rate = find_rate(metric);
     double span_s = rate->may_lapse
@@ -139,14 +137,14 @@ static double process_value(const Query *query, const Metric *metric, const char
 static double value_of(const Query *query, const Metric *metric, const char **reason) {
     if (query->of_processes)
         return process_value(query, metric, reason);
-    const json_t *result = query->over ? query->summary : query->snapshot;
+    const json_t *result = query->result;
     const json_t *value = json_object_get(json_object_get(result, "system"), metric->name);
     *reason = notes_reason(result, metric->name, false);
     return query->over ? field_number(value, "avg") : number_of(value);
 }
 
 static int print_values(const Query *query, bool as_json) {
-    const json_t *result = query->snapshot ? query->snapshot : query->summary;
+    const json_t *result = query->result;
     json_t *object = json_object();
     Unknowns unknowns = {0};
     notes_say_simulated(result);
@@ -187,8 +185,7 @@ static int run(const Invocation *invocation, Session *session) {
         status = session_fail(session);
     else
         status = print_values(&query, invocation_has(invocation, &flag_object));
-    json_decref(query.snapshot);
-    json_decref(query.summary);
+    json_decref(query.result);
     ARRAY_FREE(&query.metrics);
     return status;
 }

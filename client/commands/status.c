@@ -11,8 +11,7 @@ static void print_cost(const Terminal *terminal, const json_t *daemon) {
     double cpu_percent = field_number(daemon, "cpu_percent");
     if (!isnan(cpu_percent))
         facts_add(&cost, "%.2f%% of one core", cpu_percent);
-    facts_add_known(&cost, "", format_field(UNIT_BYTES, daemon, "peak_resident_bytes"),
-                    " resident at most");
+    facts_add_known(&cost, "", format_field(UNIT_BYTES, daemon, "resident_bytes"), " resident");
     facts_add_known(&cost, "connections ", format_id(daemon, "connections"), "");
     facts_end(&cost);
 }
@@ -60,8 +59,7 @@ static void print_status(const Session *session, const json_t *status) {
     const json_t *replay = json_object_get(status, "replay");
     if (json_is_object(replay))
         facts_print(&terminal, "Replay", "%s",
-                    field_text_or(replay, "error",
-                                  field_is_true(replay, "done") ? "played to its end" : "playing"));
+                    field_is_true(replay, "done") ? "played to its end" : "playing");
 }
 
 static int run(const Invocation *invocation, Session *session) {

@@ -38,7 +38,7 @@ const Command command_summary = {
         "those that have exited included. SHARE is of the column before it, which --sort "
         "chooses. A process's GPU energy is an estimate: a share of the measured whole.",
     .flags = FLAGS(&flag_since, &flag_until, &flag_pid, &flag_name, &flag_job, &flag_by,
-                   &flag_sort_range, &flag_limit, &flag_json, &flag_csv),
+                   &flag_sort_range, &flag_limit, &flag_all, &flag_json, &flag_csv),
     .examples = EXAMPLES(
         {"gpuprocctl summary --since 1h --by app", "What used the GPU in the last hour"},
         {"gpuprocctl summary --since unplugged --by app --sort energy_j", "Where the battery went"},

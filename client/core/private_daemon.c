@@ -89,25 +89,6 @@ static bool launch(PrivateDaemon *daemon, const char *program, const char *const
     return failure_set(failure, EXIT_FAILED, "cannot start %s: %s", program, strerror(error));
 }
 
-bool private_daemon_start(PrivateDaemon *daemon, const char *const *flags, Failure *failure) {
-    char program[PATH_MAX];
-    Problem problem;
-    *daemon = (PrivateDaemon){.lifeline_fd = -1};
-    if (!sibling_find("gpuprocd", program, &problem))
-        return failure_set(failure, EXIT_NO_DAEMON, "%s", problem.text);
-    if (!make_folder(daemon, failure) || !launch(daemon, program, flags, failure))
-        return false;
-    int64_t deadline_ms = waiting_now_ms() + START_TIMEOUT_MS;
-    while (access(daemon->socket_path.path, F_OK) != 0) {
-        if (!private_daemon_is_running(daemon, failure))
-            return false;
-        if (waiting_now_ms() >= deadline_ms || waiting_interrupted())
-            return failure_set(failure, EXIT_FAILED, "%s did not start", program);
-        waiting_pause(RETRY_MS);
-    }
-    return true;
-}
-
 static bool next_log_line(PrivateDaemon *daemon, Problem *line) {
     static const char prefix[] = "gpuprocd: ";
     char text[sizeof line->text];
@@ -132,18 +113,48 @@ void private_daemon_discard_log(PrivateDaemon *daemon) {
         fseek(daemon->log, 0, SEEK_END);
 }
 
-bool private_daemon_is_running(PrivateDaemon *daemon, Failure *failure) {
+/* Whether it has ended by the deadline. */
+static bool reap(PrivateDaemon *daemon, int64_t deadline_ms) {
     int status = 0;
-    if (daemon->pid && waitpid(daemon->pid, &status, WNOHANG) == 0)
-        return true;
+    while (daemon->pid && waitpid(daemon->pid, &status, WNOHANG) == 0) {
+        if (waiting_now_ms() >= deadline_ms)
+            return false;
+        waiting_pause(RETRY_MS);
+    }
     daemon->pid = 0;
-    bool misused = WIFEXITED(status) && WEXITSTATUS(status) == EXIT_USAGE;
-    failure_set(failure, misused ? EXIT_USAGE : EXIT_FAILED, "the private daemon has ended");
-    /* Its first line names the cause; any others tell how to use gpuprocd. */
-    next_log_line(daemon, &failure->problem);
-    if (misused)
+    daemon->misused |= WIFEXITED(status) && WEXITSTATUS(status) == EXIT_USAGE;
+    return true;
+}
+
+void private_daemon_explain_end(PrivateDaemon *daemon, Failure *failure) {
+    if (!daemon->started || !reap(daemon, waiting_now_ms() + STOP_TIMEOUT_MS))
+        return;
+    failure_set(failure, daemon->misused ? EXIT_USAGE : EXIT_FAILED,
+                "the private daemon has ended");
+    /* After a bad flag, the lines after the first tell how to use gpuprocd. */
+    if (next_log_line(daemon, &failure->problem) && daemon->misused)
         private_daemon_discard_log(daemon);
-    return false;
+}
+
+bool private_daemon_start(PrivateDaemon *daemon, const char *const *flags, Failure *failure) {
+    char program[PATH_MAX];
+    Problem problem;
+    *daemon = (PrivateDaemon){.lifeline_fd = -1};
+    if (!sibling_find("gpuprocd", program, &problem))
+        return failure_set(failure, EXIT_NO_DAEMON, "%s", problem.text);
+    if (!make_folder(daemon, failure) || !launch(daemon, program, flags, failure))
+        return false;
+    int64_t deadline_ms = waiting_now_ms() + START_TIMEOUT_MS;
+    while (access(daemon->socket_path.path, F_OK) != 0) {
+        if (reap(daemon, 0)) {
+            private_daemon_explain_end(daemon, failure);
+            return false;
+        }
+        if (waiting_now_ms() >= deadline_ms || waiting_interrupted())
+            return failure_set(failure, EXIT_FAILED, "%s did not start", program);
+        waiting_pause(RETRY_MS);
+    }
+    return true;
 }
 
 void private_daemon_stop(PrivateDaemon *daemon) {
@@ -152,11 +163,9 @@ void private_daemon_stop(PrivateDaemon *daemon) {
     private_daemon_relay(daemon);
     if (daemon->lifeline_fd >= 0)
         close(daemon->lifeline_fd);
-    int64_t deadline_ms = waiting_now_ms() + STOP_TIMEOUT_MS;
-    while (daemon->pid && waitpid(daemon->pid, NULL, WNOHANG) == 0) {
-        if (waiting_now_ms() >= deadline_ms)
-            kill(daemon->pid, SIGKILL);
-        waiting_pause(RETRY_MS);
+    if (!reap(daemon, waiting_now_ms() + STOP_TIMEOUT_MS)) {
+        kill(daemon->pid, SIGKILL);
+        reap(daemon, NO_DEADLINE);
     }
     if (daemon->log)
         fclose(daemon->log);

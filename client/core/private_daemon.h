@@ -11,6 +11,7 @@
 typedef struct {
     pid_t pid;       /* 0 once it has ended */
     bool started;    /* there is something for private_daemon_stop to do */
+    bool misused;    /* it ended over a flag */
     int lifeline_fd; /* the daemon ends when this closes */
     FILE *log;       /* its stderr */
     char folder[SOCKET_PATH_BYTES];
@@ -20,8 +21,8 @@ typedef struct {
 /* Returns once it listens. `flags` ends with NULL. Call private_daemon_stop whatever this returns.
  */
 bool private_daemon_start(PrivateDaemon *daemon, const char *const *flags, Failure *failure);
-/* If it has ended, the failure is what it last said. */
-bool private_daemon_is_running(PrivateDaemon *daemon, Failure *failure);
+/* For when it has stopped answering: once it has ended, the failure becomes what it said. */
+void private_daemon_explain_end(PrivateDaemon *daemon, Failure *failure);
 /* Says what it has said since the last call, such as a recording's warnings. */
 void private_daemon_relay(PrivateDaemon *daemon);
 void private_daemon_discard_log(PrivateDaemon *daemon);

@@ -23,48 +23,35 @@ void session_finish(Session *session) {
     private_daemon_stop(&session->private_daemon);
 }
 
-static bool reconnect(Session *session) {
-    if (session->private_daemon.started &&
-        !private_daemon_is_running(&session->private_daemon, &session->failure))
-        return false;
-    return channel_open(&session->channel, &session->socket_path, &session->failure);
-}
-
 static json_t *call(Session *session, const char *method, const json_t *params) {
     Channel *channel = &session->channel;
     Failure *failure = &session->failure;
+    json_t *result = NULL;
     if (channel->is_open) {
-        json_t *result = channel_call(channel, method, params, session->timeout_ms, failure);
+        result = channel_call(channel, method, params, session->timeout_ms, failure);
         if (result || failure->status != EXIT_NO_DAEMON)
             return result;
     }
-    return reconnect(session) ? channel_call(channel, method, params, session->timeout_ms, failure)
-                              : NULL;
+    if (channel_open(channel, &session->socket_path, failure))
+        result = channel_call(channel, method, params, session->timeout_ms, failure);
+    if (!result && failure->status == EXIT_NO_DAEMON)
+        private_daemon_explain_end(&session->private_daemon, failure);
+    return result;
 }
 
 static bool start_private(Session *session, const char *const *flags) {
     private_daemon_stop(&session->private_daemon);
-    if (!private_daemon_start(&session->private_daemon, flags, &session->failure))
-        return false;
+    bool started = private_daemon_start(&session->private_daemon, flags, &session->failure);
     session->socket_path = session->private_daemon.socket_path;
-    if (reconnect(session))
-        return true;
-    private_daemon_is_running(&session->private_daemon, &session->failure);
-    return false;
+    return started;
 }
 
 bool session_replay_is_done(Session *session, bool *done) {
     json_t *status = call(session, "status", NULL);
-    if (!status)
-        return false;
-    const json_t *replay = json_object_get(status, "replay");
-    const char *error = json_string_value(json_object_get(replay, "error"));
-    *done = json_is_true(json_object_get(replay, "done"));
-    bool whole = !error || failure_set(&session->failure, EXIT_FAILED, "%s", error);
+    bool answered = status != NULL;
+    *done = json_is_true(json_object_get(json_object_get(status, "replay"), "done"));
     json_decref(status);
-    if (!whole)
-        private_daemon_discard_log(&session->private_daemon);
-    return whole;
+    return answered;
 }
 
 static bool open_replay(Session *session, const char *file) {

@@ -14,7 +14,10 @@ bool stream_open(Stream *stream, Session *session, const char *method, json_t *p
         return false;
     channel_close(&session->channel); /* It opens again if it is needed. */
     stream->check_at_ms = waiting_now_ms() + STREAM_CHECK_MS;
-    return subscribe(stream);
+    if (subscribe(stream))
+        return true;
+    private_daemon_explain_end(&session->private_daemon, &session->failure);
+    return false;
 }
 
 void stream_close(Stream *stream) {
@@ -62,7 +65,7 @@ static StreamEvent await_daemon(Stream *stream, int64_t deadline_ms) {
 static StreamEvent lose_daemon(Stream *stream) {
     Session *session = stream->session;
     if (session->private_daemon.started) { /* Nothing would start it again. */
-        private_daemon_is_running(&session->private_daemon, &session->failure);
+        private_daemon_explain_end(&session->private_daemon, &session->failure);
         return STREAM_FAILED;
     }
     if (!stream->quiet)

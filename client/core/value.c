@@ -12,8 +12,6 @@
 #include "common/moment.h"
 #include "common/text.h"
 
-enum { MOST_CHOICES_LISTED = 6 };
-
 static char *trim(char *text) {
     while (isspace((unsigned char)*text))
         text++;
@@ -37,7 +35,7 @@ static void explain_choices(const Value *value, const char *text, Problem *probl
     int count = 0;
     for (; value_word(value, count); count++)
         text_suggest(&suggestion, value_word(value, count));
-    if (count <= MOST_CHOICES_LISTED) {
+    if (!value->metrics) {
         problem_set(problem, "\"%s\" is not one of", text);
         for (int i = 0; i < count; i++)
             problem_set(problem, "%s%s %s", problem->text, i ? "," : "", value_word(value, i));

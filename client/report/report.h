@@ -29,5 +29,21 @@ void report_print_shortfalls(const Terminal *terminal, const json_t *summary);
 /* Whether `measured_s` falls short of `covered_s` by more than the edges of windows explain. */
 bool report_falls_short(double measured_s, double covered_s);
 
+/* A row's AccountMetric. Where only a part of its energy is known, that part: it must not pass for
+ * the display's. */
+double report_amount(const json_t *row, int metric);
+
+typedef enum { WHOLE_MACHINE, WHOLE_TOTAL, WHOLE_LISTED } WholeKind;
+
+typedef struct {
+    double listed; /* the rows and `other`, added up */
+    double whole;
+    WholeKind kind;
+} Whole;
+
+/* What the rows' amounts are shares of: the whole machine's energy, the summary's total or, where
+ * that is unknown or less than the rows, their own sum. */
+Whole report_whole(const json_t *summary, int metric);
+
 /* The rows of `processes`. */
 void report_print_csv(FILE *out, const json_t *summary);

@@ -21,17 +21,13 @@ static const RowColumn usual_columns[] = {
     {ACCOUNT_GPU_MEMORY_MAX, "GPU mem", 9},
 };
 
-typedef enum { WHOLE_MACHINE, WHOLE_TOTAL, WHOLE_LISTED } WholeKind;
-
 typedef struct {
     const json_t *summary, *rows;
     bool groups;
     int basis; /* the account metric that is shared out */
     int columns[ACCOUNT_METRIC_COUNT];
     size_t column_count;
-    double listed[ACCOUNT_METRIC_COUNT]; /* the rows and `other`, added up */
-    double whole[ACCOUNT_METRIC_COUNT];
-    WholeKind whole_kinds[ACCOUNT_METRIC_COUNT];
+    Whole wholes[ACCOUNT_METRIC_COUNT];
     bool has_partial_energy;
     Table table;
 } Shares;
@@ -44,49 +40,38 @@ static double known_or_zero(double value) {
     return isnan(value) ? 0 : value;
 }
 
-/* Where only a part of a row's energy is known, that part: it must not pass for the display's. */
-static double amount_of(const json_t *row, int metric) {
+double report_amount(const json_t *row, int metric) {
     double amount = field_number(row, account(metric)->name);
     if (metric != ACCOUNT_ENERGY || !isnan(amount))
         return amount;
-    amount = known_or_zero(amount_of(row, ACCOUNT_GPU_ENERGY)) +
-             known_or_zero(amount_of(row, ACCOUNT_CPU_ENERGY)) +
-             known_or_zero(amount_of(row, ACCOUNT_ANE_ENERGY));
+    amount = known_or_zero(report_amount(row, ACCOUNT_GPU_ENERGY)) +
+             known_or_zero(report_amount(row, ACCOUNT_CPU_ENERGY)) +
+             known_or_zero(report_amount(row, ACCOUNT_ANE_ENERGY));
     return amount > 0 ? amount : (double)NAN;
 }
 
-static bool can_be_whole(const Shares *shares, const char *total, int metric) {
-    const json_t *summary = shares->summary;
-    return field_number(json_object_get(summary, "totals"), total) >=
-           shares->listed[metric] * 0.999;
-}
+Whole report_whole(const json_t *summary, int metric) {
+    const json_t *rows = json_object_get(summary, "processes");
+    double listed = known_or_zero(report_amount(json_object_get(summary, "other"), metric));
+    for (size_t i = 0; i < json_array_size(rows); i++)
+        listed += known_or_zero(report_amount(json_array_get(rows, i), metric));
 
-/* A total that is unknown, or was measured for less time than the rows, is no whole to share. */
-static void find_whole(Shares *shares, int metric) {
-    const json_t *summary = shares->summary;
     const json_t *totals = json_object_get(summary, "totals");
-    shares->listed[metric] = known_or_zero(amount_of(json_object_get(summary, "other"), metric));
-    for (size_t i = 0; i < json_array_size(shares->rows); i++)
-        shares->listed[metric] += known_or_zero(amount_of(json_array_get(shares->rows, i), metric));
-
+    double least = listed * 0.999; /* The replies are rounded. */
+    double machine_j = field_number(totals, "system_energy_j");
     double machine_s = field_number(json_object_get(summary, "measured_s"), "system_energy_j");
-    if (metric == ACCOUNT_ENERGY && can_be_whole(shares, "system_energy_j", metric) &&
-        !report_falls_short(machine_s, field_number(summary, "covered_s"))) {
-        shares->whole_kinds[metric] = WHOLE_MACHINE;
-        shares->whole[metric] = field_number(totals, "system_energy_j");
-    } else if (can_be_whole(shares, account(metric)->name, metric)) {
-        shares->whole_kinds[metric] = WHOLE_TOTAL;
-        shares->whole[metric] = field_number(totals, account(metric)->name);
-    } else {
-        shares->whole_kinds[metric] = WHOLE_LISTED;
-        shares->whole[metric] = shares->listed[metric];
-    }
+    if (metric == ACCOUNT_ENERGY && machine_j >= least &&
+        !report_falls_short(machine_s, field_number(summary, "covered_s")))
+        return (Whole){listed, machine_j, WHOLE_MACHINE};
+    double total = field_number(totals, account(metric)->name);
+    return total >= least ? (Whole){listed, total, WHOLE_TOTAL}
+                          : (Whole){listed, listed, WHOLE_LISTED};
 }
 
 static int choose_basis(const Shares *shares, int sorted) {
-    if (sorted >= 0 && account(sorted)->kind == KIND_COUNTER && shares->whole[sorted] > 0)
+    if (sorted >= 0 && account(sorted)->kind == KIND_COUNTER && shares->wholes[sorted].whole > 0)
         return sorted;
-    return shares->whole[ACCOUNT_GPU_TIME] > 0 ? ACCOUNT_GPU_TIME : ACCOUNT_CPU_TIME;
+    return shares->wholes[ACCOUNT_GPU_TIME].whole > 0 ? ACCOUNT_GPU_TIME : ACCOUNT_CPU_TIME;
 }
 
 static void add_column(Shares *shares, RowColumn column) {
@@ -105,7 +90,7 @@ static void add_columns(Shares *shares, int sorted) {
         RowColumn column = usual_columns[i];
         int metric = column.metric;
         if (metric == shares->basis || !rows_know(shares->rows, account(metric)->name) ||
-            (metric == ACCOUNT_ANE_ENERGY && shares->listed[metric] == 0))
+            (metric == ACCOUNT_ANE_ENERGY && shares->wholes[metric].listed == 0))
             continue;
         if (metric == ACCOUNT_GPU_ENERGY && !has_energy)
             column.spare = 1;
@@ -120,13 +105,13 @@ static void add_columns(Shares *shares, int sorted) {
 
 static void add_amount(Shares *shares, int metric, double amount, bool partial) {
     MetricUnit unit = account(metric)->unit;
-    double largest_j = shares->whole[ACCOUNT_ENERGY];
+    double largest_j = shares->wholes[ACCOUNT_ENERGY].whole;
     Formatted text = unit == UNIT_JOULES ? format_energy(amount, largest_j > 0 ? largest_j : amount)
                                          : format_value(unit, amount);
     const char *more = partial ? "+" : "";
     table_add(&shares->table, format_text("%s%s", text.text, more).text);
     if (metric == shares->basis) {
-        double whole = shares->whole[metric];
+        double whole = shares->wholes[metric].whole;
         Formatted share =
             format_value(UNIT_PERCENT, whole > 0 ? 100 * amount / whole : (double)NAN);
         table_add(&shares->table, format_text("%s%s", share.text, more).text);
@@ -137,7 +122,7 @@ static void add_row(Shares *shares, const json_t *row) {
     rows_add_name_cells(&shares->table, shares->groups, row);
     for (size_t i = 0; i < shares->column_count; i++) {
         int metric = shares->columns[i];
-        double amount = amount_of(row, metric);
+        double amount = report_amount(row, metric);
         bool partial = !isnan(amount) && isnan(field_number(row, account(metric)->name));
         shares->has_partial_energy |= partial;
         add_amount(shares, metric, amount, partial);
@@ -178,12 +163,14 @@ static bool covers_every_app(const json_t *summary) {
 static bool add_footer(Shares *shares, bool filtered) {
     double other[ACCOUNT_METRIC_COUNT];
     double rest[ACCOUNT_METRIC_COUNT];
+    double total[ACCOUNT_METRIC_COUNT];
     for (int i = 0; i < ACCOUNT_METRIC_COUNT; i++) {
-        other[i] = amount_of(json_object_get(shares->summary, "other"), i);
-        rest[i] = shares->whole[i] - shares->listed[i];
-        if (shares->whole_kinds[i] == WHOLE_LISTED)
+        other[i] = report_amount(json_object_get(shares->summary, "other"), i);
+        total[i] = shares->wholes[i].whole;
+        rest[i] = total[i] - shares->wholes[i].listed;
+        if (shares->wholes[i].kind == WHOLE_LISTED)
             rest[i] = NAN;
-        else if (rest[i] < shares->whole[i] * 1e-4) /* The replies are rounded. */
+        else if (rest[i] < shares->wholes[i].whole * 1e-4) /* The replies are rounded. */
             rest[i] = 0;
     }
     double omitted = field_number(shares->summary, "omitted");
@@ -193,11 +180,11 @@ static bool add_footer(Shares *shares, bool filtered) {
                  other);
     bool has_rest = shows_any(shares, rest);
     bool is_hardware = shares->basis == ACCOUNT_ENERGY && covers_every_app(shares->summary) &&
-                       shares->whole_kinds[ACCOUNT_ENERGY] == WHOLE_MACHINE;
+                       shares->wholes[ACCOUNT_ENERGY].kind == WHOLE_MACHINE;
     if (has_rest)
         add_sums(shares, is_hardware ? "The rest (display etc.)" : "The rest", rest);
     shares->table.style = STYLE_BOLD;
-    add_sums(shares, "Total", shares->whole);
+    add_sums(shares, "Total", total);
     return has_rest && !is_hardware;
 }
 
@@ -231,10 +218,11 @@ static bool has_app_row(const Shares *shares) {
 static void print_legend(const Terminal *terminal, const Shares *shares, bool explain_rest) {
     if (explain_rest)
         terminal_line(terminal, STYLE_DIM, "The rest is what no listed process owns%s.",
-                      shares->whole_kinds[ACCOUNT_ENERGY] == WHOLE_MACHINE
+                      shares->wholes[ACCOUNT_ENERGY].kind == WHOLE_MACHINE
                           ? ", the display's energy and so on included"
                           : "");
-    if (shares->whole_kinds[shares->basis] == WHOLE_LISTED && shares->whole[shares->basis] > 0)
+    if (shares->wholes[shares->basis].kind == WHOLE_LISTED &&
+        shares->wholes[shares->basis].whole > 0)
         terminal_line(terminal, STYLE_DIM,
                       "Shares are of the listed total, as the machine's is not fully known.");
     if (shares->has_partial_energy)
@@ -254,7 +242,7 @@ void report_print_shares(const Terminal *terminal, const json_t *summary, Report
     }
     shares.groups = rows_are_groups(shares.rows);
     for (int i = 0; i < ACCOUNT_METRIC_COUNT; i++)
-        find_whole(&shares, i);
+        shares.wholes[i] = report_whole(summary, i);
     int sorted = options.sort ? metric_find(&account_metrics, options.sort) : -1;
     shares.basis = choose_basis(&shares, sorted);
 

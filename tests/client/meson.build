@@ -17,6 +17,6 @@ test(
     dependencies: [test_support, client_commands],
   ),
   args: criterion_args,
-  depends: [get_variable('gpuprocd', []), gpuprocctl, metrics_page],
+  depends: [gpuprocd, gpuprocctl, metrics_page],
   timeout: 600,
 )
