@@ -13,7 +13,7 @@
 typedef struct {
     Daemon *daemon;
     uv_async_t line_ready;
-    uv_sem_t line_done;
+    uv_sem_t line_given, line_done; /* pass `line` from one thread to the other and back */
     Buffer line;
     json_t *command; /* under way */
     json_int_t repeats_left;
@@ -33,6 +33,7 @@ static void *read_commands(void *context) {
             *ARRAY_PUSH(&harness->line) = bytes[i];
             if (bytes[i] != '\n')
                 continue;
+            uv_sem_post(&harness->line_given);
             uv_async_send(&harness->line_ready);
             uv_sem_wait(&harness->line_done);
             harness->line.count = 0;
@@ -85,6 +86,8 @@ static void on_heartbeat(uv_timer_t *timer) {
 static void on_line(uv_async_t *async) {
     Harness *harness = async->data;
     json_error_t error;
+    if (uv_sem_trywait(&harness->line_given) != 0)
+        return;
     harness->command = json_loadb(harness->line.items, harness->line.count, 0, &error);
     if (!harness->command) {
         finish(harness, json_pack("{ss?}", "error", error.text));
@@ -109,7 +112,7 @@ static void harness_start(Harness *harness, uv_loop_t *loop) {
     }
     uv_prepare_start(&harness->before_waiting, on_before_waiting);
     pthread_t thread;
-    if (uv_sem_init(&harness->line_done, 0) ||
+    if (uv_sem_init(&harness->line_given, 0) || uv_sem_init(&harness->line_done, 0) ||
         pthread_create(&thread, NULL, read_commands, harness))
         abort();
     pthread_detach(thread);
