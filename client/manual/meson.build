@@ -1,4 +1,4 @@
-manual_sources = files('daemon_flags.c', 'main.c', 'roff.c', 'shells.c', '../../daemon/options.c')
+manual_sources = files('daemon_flags.c', 'main.c', 'roff.c', 'shells.c') + daemon_options
 
 if meson.can_run_host_binaries()
   make_manual = executable(

@@ -6,7 +6,7 @@
 
 #define MANUAL BUILD_ROOT "/client/manual"
 
-TestSuite(manual, .timeout = 600);
+TestSuite(manual, .timeout = 300);
 
 /* As plain text, with no line broken. */
 static const char *render(const char *page) {
