@@ -20,7 +20,7 @@ static int run(const Invocation *invocation, Session *session) {
     } else {
         Terminal terminal = terminal_of(stdout);
         ReportOptions options = {
-            .sort = invocation_text(invocation, &flag_sort),
+            .sort = invocation_text(invocation, &flag_sort_range),
             .filtered = flags_filter_processes(invocation) || invocation_has(invocation, &flag_job),
         };
         report_print(&terminal, summary, options);

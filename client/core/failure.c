@@ -2,6 +2,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "client/show/terminal.h"
 
@@ -22,9 +23,14 @@ int failure_report(const Failure *failure) {
 __attribute__((format(printf, 1, 0))) static void say_line(const char *format, va_list arguments) {
     char line[1024];
     vsnprintf(line, sizeof line, format, arguments);
-    Terminal terminal = terminal_of(stderr);
-    char *safe = terminal_safe_text(&terminal, line);
     fflush(stdout); /* Keeps the order where both go to one place. */
+    if (isatty(STDERR_FILENO)) {
+        Terminal terminal = terminal_of(stderr);
+        terminal_wrap(&terminal, STYLE_PLAIN, fprintf(stderr, "gpuprocctl: "), line);
+        return;
+    }
+    /* In one write, and without loading the locale, which a status bar's poll cannot afford. */
+    char *safe = terminal_safe_text(&(Terminal){0}, line);
     fprintf(stderr, "gpuprocctl: %s\n", safe);
     free(safe);
 }

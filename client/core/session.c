@@ -86,7 +86,7 @@ static bool open_live(Session *session) {
         return failure_set(failure, EXIT_NO_DAEMON,
                            "%s. `gpuprocctl service install` starts one that keeps a history",
                            failure->problem.text);
-    say("no daemon is running, so this uses a private one (see `gpuprocctl service install`)");
+    say("no daemon is running, so this command uses a private one");
     const char *interval = session->private_interval;
     return start_private(session, (const char *[]){interval ? "--interval" : NULL, interval, NULL});
 }

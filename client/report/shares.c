@@ -179,7 +179,8 @@ static bool add_footer(Shares *shares, bool filtered) {
                  omitted > 0 && !filtered ? format_text("%.0f more", omitted).text : "All others",
                  other);
     bool has_rest = shows_any(shares, rest);
-    bool is_hardware = shares->basis == ACCOUNT_ENERGY && covers_every_app(shares->summary) &&
+    bool is_hardware = (shares->basis == ACCOUNT_ENERGY || rest[shares->basis] == 0) &&
+                       covers_every_app(shares->summary) &&
                        shares->wholes[ACCOUNT_ENERGY].kind == WHOLE_MACHINE;
     if (has_rest)
         add_sums(shares, is_hardware ? "The rest (display etc.)" : "The rest", rest);

@@ -33,7 +33,7 @@ static double column_value(const Chart *chart, int column, int width) {
 /* A round number, whose half is round too, not below `highest`. */
 static double axis_top(const Metric *metric, double highest) {
     static const double steps[] = {1, 1.2, 1.6, 2, 3, 4, 5, 6, 8, 10};
-    if (metric->unit == UNIT_PERCENT && highest > 40 && highest <= 100.05)
+    if (metric->unit == UNIT_PERCENT && highest > 60 && highest <= 100.05)
         return 100;
     if (metric->unit == UNIT_LEVEL || metric->unit == UNIT_COUNT)
         highest = highest < 2 ? 2 : highest;
@@ -49,18 +49,12 @@ static double axis_top(const Metric *metric, double highest) {
     return steps[step] * scale;
 }
 
-static void print_title(const Terminal *terminal, const Chart *chart) {
-    double lowest = INFINITY;
-    double highest = -INFINITY;
-    for (size_t i = 0; i < json_array_size(chart->values); i++) {
-        double value = number_of(json_array_get(chart->values, i));
-        lowest = value < lowest ? value : lowest;
-        highest = value > highest ? value : highest;
-    }
+static void print_title(const Terminal *terminal, const Chart *chart, double lowest,
+                        double highest) {
     const Metric *metric = chart->metric;
     terminal_print(terminal, STYLE_BOLD, metric->label);
     terminal_print(terminal, STYLE_DIM,
-                   format_text("  %s, from %s to %s", metric->name,
+                   format_text("  %s, between %s and %s", metric->name,
                                format_metric(metric, lowest).text,
                                format_metric(metric, highest).text)
                        .text);
@@ -156,14 +150,19 @@ bool chart_print(const Terminal *terminal, const Chart *chart) {
     int width = terminal->columns - MARGIN - 1;
     width = width < LEAST_WIDTH ? LEAST_WIDTH : width;
     double *columns = alloc_zeroed((size_t)width, sizeof *columns);
-    double highest = 0;
+    double lowest = INFINITY;
+    double highest = -INFINITY;
+    for (size_t i = 0; i < json_array_size(chart->values); i++) {
+        double value = number_of(json_array_get(chart->values, i));
+        lowest = value < lowest ? value : lowest;
+        highest = value > highest ? value : highest;
+    }
     bool has_gap = false;
     for (int i = 0; i < width; i++) {
         columns[i] = column_value(chart, i, width);
-        highest = columns[i] > highest ? columns[i] : highest;
         has_gap |= isnan(columns[i]) != 0;
     }
-    print_title(terminal, chart);
+    print_title(terminal, chart, lowest, highest);
     print_bars(terminal, chart, columns, width, axis_top(chart->metric, highest));
     print_time_axis(terminal, chart, width);
     free(columns);

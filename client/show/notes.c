@@ -22,11 +22,21 @@ const char *notes_reason(const json_t *result, const char *metric, bool of_proce
                          "it was not measured");
 }
 
-static bool is_listed(const char *labels, const char *label) {
-    return strstr(format_text(", %s,", labels).text, format_text(", %s,", label).text) != NULL;
+static bool is_listed(const Unknowns *unknowns, const char *label) {
+    size_t length = strlen(label);
+    for (size_t i = 0; i < unknowns->count; i++)
+        for (const char *next = unknowns->items[i].labels.items; *next;
+             next += strspn(next, ", ")) {
+            if (strcspn(next, ",") == length && strncmp(next, label, length) == 0)
+                return true;
+            next += strcspn(next, ",");
+        }
+    return false;
 }
 
 void unknowns_add(Unknowns *unknowns, const char *label, const char *reason) {
+    if (is_listed(unknowns, label))
+        return;
     size_t index = 0;
     while (index < unknowns->count && strcmp(unknowns->items[index].reason, reason) != 0)
         index++;
@@ -34,8 +44,6 @@ void unknowns_add(Unknowns *unknowns, const char *label, const char *reason) {
         ARRAY_PUSH(unknowns)->reason = reason;
     Buffer *labels = &unknowns->items[index].labels;
     if (labels->count > 0) {
-        if (is_listed(labels->items, label))
-            return;
         labels->count--;
         buffer_append_text(labels, ", ");
     }

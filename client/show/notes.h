@@ -23,7 +23,7 @@ typedef struct {
 /* Things that are unknown, gathered so that each reason is given once. A zeroed one is empty. */
 typedef ARRAY(Unknown) Unknowns;
 
-/* Borrows `reason`. */
+/* Borrows `reason`. A label that is there already keeps its first reason. */
 void unknowns_add(Unknowns *unknowns, const char *label, const char *reason);
 void unknowns_free(Unknowns *unknowns);
 /* Prints and frees. */

@@ -25,6 +25,16 @@ Test(past, a_summary_keeps_what_has_exited) {
     EXPECT_CONTAINS(CTL(daemon, "summary", "--csv").out, ",6,150,5,20,");
 }
 
+Test(past, where_the_battery_went) {
+    Outcome outcome = RUN(GPUPROCCTL, "--replay", SOURCE_ROOT "/demo/training.jsonl", "summary",
+                          "--since", "Unplugged", "--by", "app", "--sort", "energy_j");
+    EXPECT_STATUS(outcome, 0);
+    EXPECT_CONTAINS(line_with(outcome.out, "Battery"), "lost ");
+    EXPECT_CONTAINS(line_with(outcome.out, "NAME"), "NAME PROCS ENERGY SHARE ");
+    EXPECT_CONTAINS(line_with(outcome.out, "backupd"), " Wh ");
+    EXPECT_CONTAINS(outcome.out, "The rest (display etc.)");
+}
+
 Test(past, clock_times_are_the_users_and_the_recordings) {
     Mac *mac = mac_create();
     mac_baseline(mac);

@@ -119,7 +119,7 @@ Test(show, a_chart_has_labelled_axes_and_tells_a_gap_from_zero) {
     Chart chart = {&system_metrics.metrics[SYSTEM_GPU_POWER], parse_json("[40,20,null,0]"),
                    MAC_EPOCH_S + 3600, MAC_EPOCH_S + 3600 + 240, .height = 2};
     cr_expect(chart_print(&screen, &chart));
-    cr_expect_str_eq(screen_text(&screen), "GPU power  gpu_power_w, from 0 W to 40.0 W\n"
+    cr_expect_str_eq(screen_text(&screen), "GPU power  gpu_power_w, between 0 W and 40.0 W\n"
                                            "   40.0 W ┤██████████\n"
                                            "   20.0 W ┤████████████████████··········\n"
                                            "      0 W └┬─────────┬─────────┬─────────┬─────────\n"
