@@ -1,5 +1,5 @@
 /* Status bars run this all day: on its way to a known value it loads no locale and no time zone. */
-#include <string.h>
+#include <unistd.h>
 
 #include "client/core/flags.h"
 #include "client/core/session.h"
@@ -147,7 +147,8 @@ static int print_values(const Query *query, bool as_json) {
     const json_t *result = query->result;
     json_t *object = json_object();
     Unknowns unknowns = {0};
-    notes_say_simulated(result);
+    if (isatty(STDERR_FILENO)) /* A poll must not fill a log with it. */
+        notes_say_simulated(result);
     for (size_t i = 0; i < query->metrics.count; i++) {
         const Metric *metric = query->metrics.items[i];
         const char *reason;

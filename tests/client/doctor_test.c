@@ -1,6 +1,8 @@
+#include <string.h>
 #include <unistd.h>
 
 #include "tests/client/fixture.h"
+#include "tests/simmac/driver.h"
 
 TestSuite(doctor, .timeout = 300);
 
@@ -53,4 +55,19 @@ Test(doctor, a_report_that_cannot_be_made_leaves_no_file_and_harms_none) {
     const char *path = scratch_write("old.json", "precious");
     EXPECT_CONTAINS(CTL(daemon, "doctor", "--report", path).err, "exists");
     cr_expect_str_eq(scratch_read(path), "precious");
+}
+
+Test(doctor, a_failing_source_gets_advice_and_the_report_loads_in_the_simulator) {
+    SimDaemon *sim = sim_start(sim_machine("{'fail':'IOServiceOpen'}"), NULL);
+    sim_tick(sim, 12);
+    const char *path = scratch_path("mac.json");
+    Outcome outcome = CTL(sim->daemon, "doctor", "--report", path);
+    EXPECT_STATUS(outcome, 0);
+    EXPECT_CONTAINS(strstr(outcome.out, "Not working"), "gpu_temp_c");
+    EXPECT_CONTAINS(outcome.out, "saves what a maintainer needs");
+    EXPECT_CONTAINS(outcome.out, "against residency: agree");
+    EXPECT_LACKS(scratch_read(path), "python");
+    Outcome loaded = RUN(SIMMAC_PROGRAM("simmac-record"), path);
+    EXPECT_STATUS(loaded, 0);
+    EXPECT_CONTAINS(loaded.out, "gpu_states");
 }

@@ -14,9 +14,9 @@ test(
       'show_test.c',
       'usage_test.c',
     ),
-    dependencies: [test_support, client_commands],
+    dependencies: [test_support, client_commands, simmac_driver],
   ),
   args: criterion_args,
-  depends: [gpuprocd, gpuprocctl, metrics_page],
+  depends: [gpuprocd, gpuprocctl, metrics_page, gpuprocd_sim, simmac_record],
   timeout: 600,
 )
