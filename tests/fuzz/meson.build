@@ -5,7 +5,7 @@ if not get_option('fuzz')
 endif
 
 embedded_daemon = declare_dependency(
-  sources: files('embedded_daemon.c'),
+  sources: files('embedded_daemon.c', 'mutator.c'),
   compile_args: '-DFUZZ_FOLDER="@0@"'.format(meson.current_source_dir()),
   dependencies: [daemon_core, platform_source],
 )
