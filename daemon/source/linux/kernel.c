@@ -83,7 +83,7 @@ void kernel_destroy(Kernel *kernel) {
 
 bool kernel_list_pids(Kernel *kernel, PidList *pids) {
     Clocks began = source_clocks();
-    if (!listing_update(&kernel->listing))
+    if (!listing_update(&kernel->listing, began.awake_ns))
         return false;
     pids->count = kernel->listing.pids.count;
     ARRAY_RESERVE(pids, pids->count);
@@ -243,7 +243,8 @@ static void read_memory(int32_t pid, const Stat *stat, uint64_t *counters) {
 static void read_disk(int32_t pid, const Stat *stat, uint64_t *counters) {
     ProcText io;
     io.text[0] = '\0';
-    if (stat->fields[STAT_CHILD_MINOR_FAULTS] == 0)
+    if (stat->fields[STAT_CHILD_MINOR_FAULTS] == 0 &&
+        !(stat->fields[STAT_FLAGS] & KERNEL_THREAD_FLAG))
         procfs_read_process(pid, "io", &io);
     uint64_t written = procfs_number(&io, "write_bytes");
     uint64_t cancelled = procfs_number(&io, "cancelled_write_bytes");

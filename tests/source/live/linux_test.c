@@ -8,6 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "daemon/source/linux/listing.h"
 #include "tests/source/live/stage.h"
 
 TestSuite(on_linux, .init = stage_open, .fini = stage_close, .timeout = 120);
@@ -72,6 +73,35 @@ Test(on_linux, a_thread_is_not_a_process) {
     *ARRAY_PUSH(&stage.request.inspect_pids) = thread;
     stage_read();
     cr_expect_eq(stage.reading.inspected.count, 0);
+}
+
+static bool is_listed(const Listing *listing, int32_t pid) {
+    bool found = false;
+    for (size_t i = 0; i < listing->pids.count; i++) {
+        REQUIRE(i == 0 || listing->pids.items[i - 1] < listing->pids.items[i], "out of order");
+        found = found || listing->pids.items[i] == pid;
+    }
+    return found;
+}
+
+Test(on_linux, the_kept_list_of_pids_follows_births_and_exits) {
+    Listing listing = {0};
+    uint64_t now_ns = 0;
+    for (int round = 0; round < 20; round++) {
+        Program *actor = ACT("thread", "say");
+        int32_t pid = actor_said(actor, 1).pid;
+        int32_t thread = 0;
+        count_entries(scratch_format("/proc/%d/task", pid), &thread);
+        for (int update = 0; update <= round % 4; update++) {
+            cr_assert(listing_update(&listing, now_ns += 300000000));
+            cr_expect(is_listed(&listing, pid) && is_listed(&listing, getpid()));
+            cr_expect_not(is_listed(&listing, thread));
+        }
+        program_stop(actor, SIGKILL);
+        cr_assert(listing_update(&listing, now_ns += 300000000));
+        cr_expect_not(is_listed(&listing, pid));
+    }
+    ARRAY_FREE(&listing.pids);
 }
 
 Test(on_linux, pages_taken_from_a_sleeper_show_at_once) {
