@@ -9,8 +9,9 @@
 /* On the clock that counts sleep, so that nothing from before a sleep stands after it. */
 static bool take_turn(uint64_t *last_ns, uint64_t now_ns, uint64_t period_ns, uint64_t interval_ns,
                       bool forced) {
-    /* Due if the next tick would be too late; half an interval allows for jitter. */
-    if (!forced && now_ns - *last_ns + interval_ns / 2 < period_ns)
+    /* Due if the next tick would be too late, by more than the ticks' jitter. */
+    uint64_t jitter_ns = min_u64(interval_ns / 2, 250 * NS_PER_MS);
+    if (!forced && now_ns - *last_ns + interval_ns < period_ns + jitter_ns)
         return false;
     *last_ns = now_ns;
     return true;

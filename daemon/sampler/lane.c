@@ -2,7 +2,8 @@
 
 #include "common/units.h"
 
-#define STALL_NS (20 * NS_PER_MS)
+#define FAST_STALL_NS (20 * NS_PER_MS)
+#define SLOW_STALL_NS (250 * NS_PER_MS)
 
 enum { MOST_ATTEMPTS = 3 };
 
@@ -11,13 +12,14 @@ enum { MOST_ATTEMPTS = 3 };
 static void take_reading(Lane *lane) {
     SourceRequest *request = &lane->request;
     Reading *reading = &lane->reading;
+    uint64_t stall_ns = request->wants & WANT_FAST ? FAST_STALL_NS : SLOW_STALL_NS;
     for (int attempt = 1;; attempt++) {
         reading->clocks = source_clocks();
         source_read(lane->source, request, reading);
         uint64_t took_ns = source_clocks().awake_ns - reading->clocks.awake_ns;
-        bool stalled = took_ns > STALL_NS + 2 * lane->usual_ns;
-        lane->usual_ns = stalled && attempt < MOST_ATTEMPTS ? min_u64(took_ns, STALL_NS) : took_ns;
-        if (!stalled || attempt == MOST_ATTEMPTS || !(request->wants & WANT_USAGE))
+        bool stalled = took_ns > stall_ns + 2 * lane->usual_ns;
+        lane->usual_ns = stalled && attempt < MOST_ATTEMPTS ? min_u64(took_ns, stall_ns) : took_ns;
+        if (!stalled || attempt == MOST_ATTEMPTS)
             return;
         /* Gauges are kept, since a second read would cut the driver's own window short. */
         request->wants &= ~(unsigned)WANT_GAUGES;
