@@ -32,6 +32,7 @@ daemon_core = declare_dependency(
       'history/range.c',
       'history/roster.c',
       'history/series.c',
+      'history/sharing.c',
       'history/slice.c',
       'history/tiers.c',
       'jobs/job.c',

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "common/units.h"
+#include "daemon/history/slice.h"
 
 /* Long enough for any scraper to have seen its last value. */
 #define RETIRED_NS (3600 * NS_PER_S)
@@ -33,12 +34,9 @@ static CounterSeries *series_of(Counters *counters, const ProcessReading *proces
 
 static void add_process(Counters *counters, const Process *process, const Meter *meter) {
     uint64_t gains[USE_COUNT];
-    bool any = false;
-    for (int use = 0; use < USE_COUNT; use++) {
-        gains[use] = process->flows[use].window.value + process->flows[use].late.value;
-        any |= gains[use] > 0;
-    }
-    if (!any)
+    for (int use = 0; use < USE_COUNT; use++)
+        gains[use] = flow_gained(&process->flows[use]);
+    if (!uses_any(gains))
         return;
     CounterSeries *series = series_of(counters, &process->reading, meter->clocks.elapsed_ns);
     series->active_ns = meter->clocks.elapsed_ns;

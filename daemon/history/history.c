@@ -8,13 +8,13 @@
 static uint64_t total_at(const Flow *flow, uint64_t at_ns, const Timeline *timeline) {
     if (at_ns == timeline->now_ns)
         return flow->total;
-    return flow->total - flow->window.value - flow->late.value + amount_before(flow->late, at_ns);
+    return flow->total - flow_gained(flow) + amount_before(flow->late, at_ns);
 }
 
 /* Rounding the running total, not each amount, means that the errors never add up. */
 static uint64_t quanta_in(const Flow *flow, const Bucket *leaf, const Timeline *timeline,
                           uint64_t quantum, uint64_t rounding) {
-    if (flow->window.value == 0 && flow->late.value == 0)
+    if (flow_gained(flow) == 0)
         return 0;
     return (total_at(flow, leaf->until_ns, timeline) + rounding) / quantum -
            (total_at(flow, leaf->from_ns, timeline) + rounding) / quantum;
@@ -26,16 +26,12 @@ static uint64_t rounding_for(uint64_t serial, uint64_t quantum) {
     return ((serial * golden_ratio) >> 32) * quantum >> 32;
 }
 
-static uint64_t measured_in(const Flow *flow, const Bucket *leaf) {
-    return amount_overlap_ns(flow->window, leaf->from_ns, leaf->until_ns) +
-           amount_overlap_ns(flow->late, leaf->from_ns, leaf->until_ns);
-}
-
 static void book_system(SystemUse *system, const Meter *meter, const Bucket *leaf) {
     const Sample *sample = &meter->sample;
     *system = (SystemUse){0};
     for (int total = 0; total < TOTAL_COUNT; total++)
-        system->measured_ns[total] = measured_in(&meter->totals[total], leaf);
+        system->measured_ns[total] =
+            flow_measured_ns(&meter->totals[total], leaf->from_ns, leaf->until_ns);
     for (int total = 0; total < STORED_TOTAL_COUNT; total++)
         system->energies[total] = quanta_in(&meter->totals[total], leaf, &meter->timeline,
                                             ENERGY_QUANTUM_NJ, ENERGY_QUANTUM_NJ / 2);
@@ -64,18 +60,15 @@ static uint32_t size_quanta(uint64_t bytes) {
     return (uint32_t)min_u64((bytes + SIZE_QUANTUM_BYTES / 2) / SIZE_QUANTUM_BYTES + 1, UINT32_MAX);
 }
 
-static bool book_uses(Entry *entry, const Process *process, const Bucket *leaf,
-                      const Timeline *timeline) {
-    static const Use own[] = {USE_CPU_NS, USE_CPU_NJ, USE_GPU_NS};
-    bool any = false;
+static Entry entry_of(const Process *process, const Bucket *leaf, const Timeline *timeline) {
+    static const int own[] = {USE_CPU_NS, USE_CPU_NJ, USE_GPU_NS};
+    Entry entry = {.serial = process->serial, .flags = ENTRY_UNGAUGED};
     for (size_t i = 0; i < COUNT_OF(own); i++) {
-        const Flow *flow = &process->flows[own[i]];
-        uint64_t quantum = use_quantum((int)own[i]);
-        entry->uses[own[i]] =
-            quanta_in(flow, leaf, timeline, quantum, rounding_for(process->serial, quantum));
-        any |= entry->uses[own[i]] > 0;
+        uint64_t quantum = use_quantum(own[i]);
+        entry.uses[own[i]] = quanta_in(&process->flows[own[i]], leaf, timeline, quantum,
+                                       rounding_for(process->serial, quantum));
     }
-    return any;
+    return entry;
 }
 
 /* Brings its identity up to date. Returns whether it has news: it is new, or its sizes changed. */
@@ -114,74 +107,31 @@ static bool book_sizes(Roster *roster, Entry *entry, const Process *process) {
     return restated;
 }
 
-static uint64_t share_nj(const Process *process) {
-    return process->flows[USE_GPU_NJ].window.value + process->flows[USE_GPU_NJ].late.value;
-}
+static void book_processes(History *history, const Meter *meter, const Bucket *leaf) {
+    Entries *entries = &history->booking.entries;
+    entries->count = meter->processes.all.count;
+    ARRAY_RESERVE(entries, entries->count);
+    for (size_t i = 0; i < entries->count; i++)
+        entries->items[i] = entry_of(meter->processes.all.items[i], leaf, &meter->timeline);
+    sharing_give(&history->sharing, meter, leaf, &history->booking);
 
-typedef struct {
-    double owners_nj;     /* the processes' shares, added */
-    double owned_part;    /* of the energy that was shared out */
-    uint64_t quanta_left; /* so that energy that had no owner earlier is not taken too */
-} Sharing;
-
-static Sharing start_sharing(const Meter *meter) {
-    Sharing sharing = {0};
-    for (size_t i = 0; i < meter->processes.all.count; i++)
-        sharing.owners_nj += (double)share_nj(meter->processes.all.items[i]);
-    const Flow *shared = &meter->totals[TOTAL_SHARED_NJ];
-    if (sharing.owners_nj > 0) {
-        sharing.owned_part =
-            sharing.owners_nj / (double)(shared->window.value + shared->late.value);
-        sharing.quanta_left = (uint64_t)(sharing.owners_nj / ENERGY_QUANTUM_NJ) + 2;
-    }
-    return sharing;
-}
-
-/* The processes get the GPU energy that the leaf has no owner for, so that rows and totals agree
- * in every range, however late the energy or the GPU time came. */
-static uint64_t take_unowned(History *history, const Meter *meter, const Bucket *leaf,
-                             Sharing *sharing) {
-    if (sharing->quanta_left == 0 || measured_in(&meter->totals[TOTAL_SHARED_NJ], leaf) == 0)
-        return 0;
-    Slice *held = &history->held;
-    slice_unpack(held, bucket_awake_ns(leaf), leaf->bytes, leaf->size);
-    uint64_t unowned =
-        history->booking.system.energies[TOTAL_GPU_NJ] + held->system.energies[TOTAL_GPU_NJ];
-    for (size_t i = 0; i < held->entries.count; i++)
-        unowned -= held->entries.items[i].uses[USE_GPU_NJ];
-    uint64_t taken = (uint64_t)round((double)unowned * fmin(sharing->owned_part, 1));
-    taken = min_u64(taken, sharing->quanta_left);
-    sharing->quanta_left -= taken;
-    return taken;
-}
-
-static void book_processes(History *history, const Meter *meter, const Bucket *leaf,
-                           Sharing *sharing) {
     bool is_window = leaf->until_ns == meter->timeline.now_ns;
     /* Every process restates its sizes once a minute, so a query never looks further back. */
     bool restate = is_window && tiers_begins_minute(&history->tiers, leaf);
-    uint64_t energy = take_unowned(history, meter, leaf, sharing);
-    double shares_nj = 0;
-    uint64_t given = 0;
-    for (size_t i = 0; i < meter->processes.all.count; i++) {
+    size_t kept = 0;
+    for (size_t i = 0; i < entries->count; i++) {
         const Process *process = meter->processes.all.items[i];
-        Entry entry = {.serial = process->serial, .flags = ENTRY_UNGAUGED};
-        bool used = book_uses(&entry, process, leaf, &meter->timeline);
-        if (energy > 0 && share_nj(process) > 0) {
-            shares_nj += (double)share_nj(process);
-            uint64_t due = (uint64_t)round((double)energy * shares_nj / sharing->owners_nj);
-            entry.uses[USE_GPU_NJ] = due - given;
-            used |= due > given;
-            given = due;
-        }
+        Entry *entry = &entries->items[i];
+        bool used = uses_any(entry->uses);
         bool has_news = false;
         if (is_window && (used || process->windows_gone == 0))
-            has_news = book_sizes(&history->roster, &entry, process) || restate;
+            has_news = book_sizes(&history->roster, entry, process) || restate;
         if (used)
-            entry.flags &= ~(unsigned)ENTRY_QUIET;
+            entry->flags &= ~(unsigned)ENTRY_QUIET;
         if (used || has_news)
-            *ARRAY_PUSH(&history->booking.entries) = entry;
+            entries->items[kept++] = *entry;
     }
+    entries->count = kept;
 }
 
 static void enter_remainders(Roster *roster, const Meter *meter) {
@@ -211,24 +161,21 @@ static void book_remainders(Entries *entries, const Meter *meter, const Bucket *
         const Remainder *remainder = &meter->apps.remainders.items[i];
         Entry entry = {.serial = remainder->serial,
                        .flags = ENTRY_UNGAUGED | (remainder->serial ? ENTRY_APP : 0)};
-        bool used = false;
         for (int use = 0; use < USE_COUNT; use++) {
             Amount quanta = remainder->uses[use];
             quanta.value = (quanta.value + use_quantum(use) / 2) / use_quantum(use);
             entry.uses[use] =
                 amount_before(quanta, leaf->until_ns) - amount_before(quanta, leaf->from_ns);
-            used |= entry.uses[use] > 0;
         }
         size_t at = ARRAY_LOWER_BOUND(entries, entry.serial);
-        if (used) /* twice the same serial is added up when the slice is merged */
+        if (uses_any(entry.uses)) /* twice the same serial is added up when the slice is merged */
             *ARRAY_INSERT(entries, at) = entry;
     }
 }
 
-static void book(History *history, const Meter *meter, const Bucket *leaf, Sharing *sharing) {
-    history->booking.entries.count = 0;
+static void book(History *history, const Meter *meter, const Bucket *leaf) {
     book_system(&history->booking.system, meter, leaf);
-    book_processes(history, meter, leaf, sharing);
+    book_processes(history, meter, leaf);
     book_remainders(&history->booking.entries, meter, leaf);
 }
 
@@ -248,18 +195,18 @@ static uint64_t earliest_ns(const Meter *meter) {
 
 void history_add(History *history, const Meter *meter) {
     Tiers *tiers = &history->tiers;
-    Sharing sharing = start_sharing(meter);
+    sharing_start(&history->sharing, meter);
     enter_remainders(&history->roster, meter);
 
     Bucket window = tiers_next_window(tiers, &meter->clocks, meter->sample.window_ns);
     bool begins_minute = tiers_begins_minute(tiers, &window);
-    book(history, meter, &window, &sharing);
+    book(history, meter, &window);
     tiers_append(tiers, &window, &history->booking);
 
     uint64_t from_ns = earliest_ns(meter);
     const Bucket *leaf = &window;
     while (leaf->from_ns > from_ns && (leaf = tiers_leaf_before(tiers, leaf))) {
-        book(history, meter, leaf, &sharing);
+        book(history, meter, leaf);
         tiers_amend(tiers, leaf, &history->booking);
     }
 
@@ -286,5 +233,5 @@ void history_finish(History *history) {
     roster_finish(&history->roster);
     events_finish(&history->events);
     ARRAY_FREE(&history->booking.entries);
-    ARRAY_FREE(&history->held.entries);
+    sharing_finish(&history->sharing);
 }

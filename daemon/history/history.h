@@ -3,13 +3,14 @@
 
 #include "daemon/history/events.h"
 #include "daemon/history/roster.h"
-#include "daemon/history/tiers.h"
+#include "daemon/history/sharing.h"
 
 typedef struct {
     Tiers tiers;
     Roster roster;
     Events events;
-    Slice booking, held; /* room to work in */
+    Sharing sharing;
+    Slice booking; /* room to work in */
 } History;
 
 /* Books the window that the meter has just closed, and amends those that its late amounts span. */

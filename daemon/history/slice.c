@@ -82,6 +82,13 @@ void slice_merge(Slice *into, const Slice *more, Entries *spare) {
     into->entries = merged;
 }
 
+bool uses_any(const uint64_t uses[USE_COUNT]) {
+    uint64_t any = 0;
+    for (int use = 0; use < USE_COUNT; use++)
+        any |= uses[use];
+    return any != 0;
+}
+
 double uses_weight(const uint64_t quanta[USE_COUNT]) {
     /* Time counts at a typical power, for where energy is unknown. */
     static const double weights[USE_COUNT] = {

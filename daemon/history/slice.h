@@ -69,6 +69,7 @@ void entry_merge(Entry *into, const Entry *more);
 /* Uses `spare` as room to work in. */
 void slice_merge(Slice *into, const Slice *more, Entries *spare);
 
+bool uses_any(const uint64_t uses[USE_COUNT]);
 /* How much it matters, in joules or their like. */
 double uses_weight(const uint64_t quanta[USE_COUNT]);
 /* Adds all but the largest processes and apps to SERIAL_OTHER. */

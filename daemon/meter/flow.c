@@ -28,6 +28,11 @@ uint64_t amount_overlap_ns(Amount amount, uint64_t from_ns, uint64_t until_ns) {
     return until_ns > from_ns ? until_ns - from_ns : 0;
 }
 
+uint64_t flow_measured_ns(const Flow *flow, uint64_t from_ns, uint64_t until_ns) {
+    return amount_overlap_ns(flow->window, from_ns, until_ns) +
+           amount_overlap_ns(flow->late, from_ns, until_ns);
+}
+
 void flow_add(Flow *flow, Amount amount, const Timeline *timeline) {
     if (!amount_is_measured(amount) || amount.until_ns <= timeline->first_ns)
         return;

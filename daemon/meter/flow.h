@@ -33,6 +33,13 @@ typedef struct {
     Amount late;    /* what came in the window but belongs to earlier ones */
 } Flow;
 
+/* Since the last tick, wherever it belongs. */
+static inline uint64_t flow_gained(const Flow *flow) {
+    return flow->window.value + flow->late.value;
+}
+
+/* How much of a span those gains cover. */
+uint64_t flow_measured_ns(const Flow *flow, uint64_t from_ns, uint64_t until_ns);
 void flow_add(Flow *flow, Amount amount, const Timeline *timeline);
 /* Makes room for the next reading, and if `window_closed` for the next window. */
 void flow_advance(Flow *flow, bool window_closed);

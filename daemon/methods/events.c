@@ -1,5 +1,6 @@
 #include <strings.h>
 
+#include "common/text.h"
 #include "daemon/methods/params.h"
 #include "daemon/methods/span.h"
 
@@ -86,13 +87,16 @@ static bool parse_types(const json_t *params, unsigned *types, Problem *problem)
     size_t count = json_is_array(value) ? json_array_size(value) : value != NULL;
     for (size_t i = 0; i < count; i++) {
         const json_t *name = json_is_array(value) ? json_array_get(value, i) : value;
-        EventType type = 0;
-        while (type < EVENT_TYPE_COUNT &&
-               !(json_is_string(name) &&
-                 strcasecmp(json_string_value(name), event_type_name(type)) == 0))
-            type++;
-        if (type == EVENT_TYPE_COUNT)
+        if (!json_is_string(name))
             return param_refuse(&types_param, name, "a type of event", problem);
+        Suggestion suggestion = {.typed = json_string_value(name)};
+        EventType type = 0;
+        while (type < EVENT_TYPE_COUNT && strcasecmp(suggestion.typed, event_type_name(type)) != 0)
+            text_suggest(&suggestion, event_type_name(type++));
+        if (type == EVENT_TYPE_COUNT) {
+            problem_unknown(problem, "type", suggestion.typed, suggestion.best);
+            return problem_set(problem, "types: %s", problem->text);
+        }
         *types |= 1U << type;
     }
     return true;

@@ -30,8 +30,7 @@ bool problem_unknown(Problem *problem, const char *what, const char *typed,
     if (suggestion)
         return problem_set(problem, "unknown %s \"%.*s\"; did you mean \"%s\"?", what, QUOTED_BYTES,
                            typed, suggestion);
-    return problem_set(problem, "unknown %s \"%.*s\"; the method `help` lists them", what,
-                       QUOTED_BYTES, typed);
+    return problem_set(problem, "unknown %s \"%.*s\"", what, QUOTED_BYTES, typed);
 }
 
 bool value_count(const json_t *value, size_t *count) {
