@@ -10,7 +10,8 @@ enum {
     READ_BYTES = 4 << 10,
     /* A Mac's socket buffers hold 8 KiB, too little for a script that sends a batch, then reads. */
     READ_AHEAD_BYTES = 32 << 10,
-    SLICE_MS = 2, /* of turns, before the loop gets back to its timers */
+    SLICE_NS = 2 * NS_PER_MS, /* of turns, before the loop gets back to its timers */
+    QUICK_TURN_NS = NS_PER_MS / 4,
 };
 
 static bool may_retry(void) {
@@ -134,6 +135,12 @@ void free_handle_data(uv_handle_t *handle) {
     free(handle->data);
 }
 
+static void leave_queue(Peer *peer) {
+    if (peer->queue)
+        TAILQ_REMOVE(peer->queue, peer, in_waiting);
+    peer->queue = NULL;
+}
+
 static void close_peer(Peer *peer) {
     Peers *owner = peer->owner;
     peer->broken = peer->in_turn = true; /* so that hooks cannot queue it again */
@@ -141,8 +148,7 @@ static void close_peer(Peer *peer) {
         call_abandon(&peer->calls[i]);
         ARRAY_FREE(&peer->calls[i].opening);
     }
-    if (peer->waiting)
-        TAILQ_REMOVE(&owner->waiting, peer, in_waiting);
+    leave_queue(peer);
     TAILQ_REMOVE(&owner->all, peer, in_all);
     owner->count--;
     release_output(peer);
@@ -187,9 +193,11 @@ static bool serve(Peer *peer) {
     return ran_out;
 }
 
-static void take_turn(Peer *peer) {
+static void take_turn(Peer *peer, uint64_t start_ns) {
+    leave_queue(peer);
     peer->in_turn = true;
     bool ran_out = !peer->broken && serve(peer);
+    peer->slow = uv_hrtime() - start_ns > QUICK_TURN_NS;
     bool has_dismissed = peer_find_call(peer, CALL_DISMISSED);
     bool may_end = peer->half_closed && may_answer(peer) && !peer_find_call(peer, CALL_STREAMING);
     if (peer->broken || (may_end && ran_out)) {
@@ -203,29 +211,31 @@ static void take_turn(Peer *peer) {
         peer_ask_for_turn(peer);
 }
 
-static uint64_t now_ms(void) {
-    return uv_hrtime() / NS_PER_MS;
+static bool anyone_waits(const Peers *peers) {
+    return !TAILQ_EMPTY(&peers->waiting_quick) || !TAILQ_EMPTY(&peers->waiting_slow);
+}
+
+static void give_turns(PeerList *queue, uint64_t for_ns) {
+    uint64_t now_ns = uv_hrtime();
+    for (uint64_t end_ns = now_ns + for_ns; !TAILQ_EMPTY(queue) && now_ns < end_ns;) {
+        take_turn(TAILQ_FIRST(queue), now_ns);
+        now_ns = uv_hrtime();
+    }
 }
 
 static void on_turns(uv_idle_t *turns) {
     Peers *peers = turns->data;
-    uint64_t end_ms = now_ms() + SLICE_MS;
-    Peer *next;
-    while ((next = TAILQ_FIRST(&peers->waiting))) {
-        TAILQ_REMOVE(&peers->waiting, next, in_waiting);
-        next->waiting = false;
-        take_turn(next);
-        if (now_ms() >= end_ms)
-            return;
-    }
-    uv_idle_stop(turns);
+    give_turns(&peers->waiting_quick, SLICE_NS / 2);
+    give_turns(&peers->waiting_slow, SLICE_NS / 2);
+    if (!anyone_waits(peers))
+        uv_idle_stop(turns);
 }
 
 void peer_ask_for_turn(Peer *peer) {
-    if (peer->waiting || peer->in_turn)
+    if (peer->queue || peer->in_turn)
         return;
-    peer->waiting = true;
-    TAILQ_INSERT_TAIL(&peer->owner->waiting, peer, in_waiting);
+    peer->queue = peer->slow ? &peer->owner->waiting_slow : &peer->owner->waiting_quick;
+    TAILQ_INSERT_TAIL(peer->queue, peer, in_waiting);
     uv_idle_start(&peer->owner->turns, on_turns);
 }
 
@@ -235,8 +245,9 @@ static void on_poll(uv_poll_t *poll, int status, int events) {
         break_off(peer);
     if (events & UV_READABLE)
         peer->readable = true;
-    if (TAILQ_EMPTY(&peer->owner->waiting) && now_ms() < uv_now(poll->loop) + SLICE_MS)
-        take_turn(peer);
+    uint64_t now_ns = uv_hrtime();
+    if (!anyone_waits(peer->owner) && now_ns < uv_now(poll->loop) * NS_PER_MS + SLICE_NS)
+        take_turn(peer, now_ns);
     else
         peer_ask_for_turn(peer);
 }
@@ -250,7 +261,7 @@ static bool has_vanished(const Peer *peer) {
 void peers_sweep(Peers *peers) {
     Peer *each;
     TAILQ_FOREACH(each, &peers->all, in_all) {
-        if (each->waiting)
+        if (each->queue)
             continue;
         if (each->polled_events == 0 && has_vanished(each))
             break_off(each);
@@ -293,7 +304,8 @@ Peers *peers_create(uv_loop_t *loop, ServerHandler *handler, void *context) {
     peers->handler = handler;
     peers->context = context;
     TAILQ_INIT(&peers->all);
-    TAILQ_INIT(&peers->waiting);
+    TAILQ_INIT(&peers->waiting_quick);
+    TAILQ_INIT(&peers->waiting_slow);
     return peers;
 }
 

@@ -8,12 +8,15 @@
 #include "daemon/server/server.h"
 
 typedef struct Peer Peer;
+typedef TAILQ_HEAD(PeerList, Peer) PeerList;
 
 typedef struct {
     uv_idle_t turns; /* runs while anyone waits for a turn */
     ServerHandler *handler;
     void *context;
-    TAILQ_HEAD(, Peer) all, waiting;
+    PeerList all;
+    /* Those whose last turn was long wait apart, so that no crowd of them holds up a quick poll. */
+    PeerList waiting_quick, waiting_slow;
     size_t count;
     size_t pooled_bytes; /* in the backlogs that exceed MAX_BACKLOG_BYTES */
 } Peers;
@@ -38,7 +41,8 @@ struct Peer {
     TAILQ_ENTRY(Peer) in_all, in_waiting;
     int fd;
     int polled_events;
-    bool waiting, in_turn;
+    PeerList *queue; /* where it waits for a turn, if it does */
+    bool in_turn, slow;
     bool readable, half_closed;
     bool heard;  /* since the last sweep */
     bool broken; /* closed in its next turn */

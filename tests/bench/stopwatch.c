@@ -74,33 +74,31 @@ static void connect_daemon(Side *side, const char *path, size_t clients) {
 }
 
 static void start_floor(Side *side, size_t clients, const Exchange *exchanges, size_t count) {
-    Side far = {0};
-    while (side->sockets.count < clients) {
-        int ends[2];
-        if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends) != 0)
+    int(*ends)[2] = alloc_zeroed(clients, sizeof *ends);
+    for (size_t i = 0; i < clients; i++) {
+        if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends[i]) != 0)
             err(1, "socketpair");
-        *ARRAY_PUSH(&side->sockets) = ends[0];
-        *ARRAY_PUSH(&far.sockets) = ends[1];
+        *ARRAY_PUSH(&side->sockets) = ends[i][0];
     }
     pid_t child = fork();
     if (child < 0)
         err(1, "fork");
     for (size_t i = 0; i < clients; i++)
-        close((child ? far.sockets.items : side->sockets.items)[i]);
+        close(ends[i][child ? 1 : 0]);
     Buffer request = {0};
     for (size_t served = 0; child == 0; served++) {
-        int socket = far.sockets.items[served % clients];
+        int socket = ends[served % clients][1];
         if (!receive_line(socket, &request))
             _exit(0);
         send_all(socket, &exchanges[served / clients % count].reply);
     }
-    ARRAY_FREE(&far.sockets);
+    free(ends);
 }
 
 int main(int argc, char **argv) {
-    if (argc < 5)
+    size_t clients = argc < 5 ? 0 : strtoul(argv[2], NULL, 10);
+    if (clients == 0)
         errx(2, "usage: stopwatch SOCKET CLIENTS SECONDS REQUEST...");
-    size_t clients = max_u64(1, strtoul(argv[2], NULL, 10));
     size_t count = (size_t)argc - 4;
     Exchange *exchanges = alloc_zeroed(count, sizeof *exchanges);
     Side sides[2] = {0};
@@ -128,8 +126,9 @@ int main(int argc, char **argv) {
 
     for (Side *side = sides; side < sides + COUNT_OF(sides); side++) {
         ARRAY_SORT(&side->rounds_ns, array_compare_keys);
-        printf("%.2f %.2f\n", (double)side->rounds_ns.items[side->rounds_ns.count / 2] / 1e3,
-               (double)side->rounds_ns.items[side->rounds_ns.count - 1] / 1e3);
+        uint64_t median_ns = side->rounds_ns.items[side->rounds_ns.count / 2];
+        uint64_t slowest_ns = side->rounds_ns.items[side->rounds_ns.count - 1];
+        printf("%.2f %.2f\n", (double)median_ns / 1e3, (double)slowest_ns / 1e3);
     }
     fflush(stdout);
     _exit(0);

@@ -99,10 +99,16 @@ Test(load, lets_timers_and_others_in_between_floods) {
         stub_pipe(stub, repeated("{\"method\":\"work\"}", EACH));
     WAIT_UNTIL(stub_count(stub, "requests") > 5 * FLOODERS);
 
-    Connection *polite = stub_pipe(stub, "{\"method\":\"counts\"}{\"method\":\"counts\"}");
-    double before = number_at(connection_reply(polite), "result.requests");
-    json_t *after = value_at(connection_reply(polite), "result");
-    cr_expect_leq(number_at(after, "requests") - before, FLOODERS);
-    cr_expect_leq(number_at(after, "most_work_between_ticks"), 8);
+    /* On a loaded machine a quick turn can be taken for a slow one, and then waits a round. */
+    double fewest = FLOODERS;
+    for (int attempt = 0; attempt < 20 && fewest > 4; attempt++) {
+        Connection *quick = stub_pipe(stub, "{\"method\":\"counts\"}{\"method\":\"counts\"}");
+        double before = number_at(connection_reply(quick), "result.requests");
+        double between = number_at(connection_reply(quick), "result.requests") - before;
+        cr_expect_leq(between, FLOODERS);
+        fewest = between < fewest ? between : fewest;
+    }
+    cr_expect_leq(fewest, 4);
+    cr_expect_leq(stub_count(stub, "most_work_between_ticks"), 8);
     test_daemon_stop(stub);
 }
