@@ -128,6 +128,7 @@ static double process_value(const Query *query, const Metric *metric, const char
     if (!query->over)
         return add_up(rows, metric->name);
     const Rate *rate = find_rate(metric);
+    *reason = notes_reason(result, rate->amount, true);
     double span_s = rate->may_lapse
                         ? field_number(json_object_get(result, "measured_s"), rate->amount)
                         : field_number(result, "covered_s");

@@ -40,6 +40,7 @@ static const char *const *const usual_of_process = CHOICES(
 typedef struct {
     Terminal terminal;
     bool per_process;
+    bool has_pids; /* the lines are not groups' */
     const MetricTable *table;
     Keys metrics;
     int lines_printed;
@@ -74,7 +75,7 @@ static bool take_named_metrics(Watch *watch, const json_t *names, json_t *params
 /* Those that fit, less what the first sample gives a reason for lacking. */
 static void take_usual_metrics(Watch *watch, const json_t *snapshot) {
     int room = watch->terminal.columns - TIME_WIDTH - GAP - LEAST_NAME_WIDTH -
-               (watch->per_process ? PID_WIDTH + GAP : 0);
+               (watch->has_pids ? PID_WIDTH + GAP : 0);
     Unknowns unknowns = {0};
     for (const char *const *name = watch->per_process ? usual_of_process : usual_of_machine; *name;
          name++) {
@@ -118,7 +119,7 @@ static int print_cell(const Watch *watch, Style style, int width, const char *te
 static void print_header(const Watch *watch) {
     int column = TIME_WIDTH;
     terminal_print(&watch->terminal, STYLE_BOLD, "Time    ");
-    if (watch->per_process)
+    if (watch->has_pids)
         column += print_cell(watch, STYLE_BOLD, PID_WIDTH, "PID");
     for (size_t i = 0; i < watch->metrics.count; i++) {
         const Metric *metric = metric_called(watch, watch->metrics.items[i]);
@@ -134,7 +135,7 @@ static void print_line(Watch *watch, const json_t *snapshot, const json_t *value
         print_header(watch);
     watch->lines_printed = watch->lines_printed % page + 1;
     int column = printf("%s", format_time("%T", field_number(snapshot, "time")).text);
-    if (watch->per_process)
+    if (watch->has_pids)
         column += print_cell(watch, STYLE_PLAIN, PID_WIDTH, format_id(process, "pid").text);
     for (size_t i = 0; i < watch->metrics.count; i++) {
         const Metric *metric = metric_called(watch, watch->metrics.items[i]);
@@ -218,6 +219,8 @@ static int run(const Invocation *invocation, Session *session) {
                        invocation_has(invocation, &flag_limit) ||
                        invocation_has(invocation, &flag_all),
     };
+    const char *by = invocation_text(invocation, &flag_by);
+    watch.has_pids = watch.per_process && (!by || strcmp(by, "process") == 0);
     watch.table = watch.per_process ? &process_metrics : &system_metrics;
     json_t *params = session_params(session);
     if (!invocation_has(invocation, &flag_json) && (filtered || !watch.per_process))

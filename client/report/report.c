@@ -40,7 +40,7 @@ static void print_span_held(const Terminal *terminal, const json_t *summary) {
     else if (report_falls_short(span_s + 2 * resolution_s, asked_s))
         terminal_line(
             terminal, STYLE_WARNING,
-            "Only %s of the %s asked for has samples: the rest is sleep, or has not come.",
+            "Only %s of the %s asked for has samples: the rest is sleep, or still to come.",
             format_duration(span_s).text, format_duration(asked_s).text);
     if (resolution_s >= 60 && (held_since_s < since_s || until_s < to_s + resolution_s))
         terminal_line(terminal, STYLE_DIM, "That far back, the history is kept in steps of %s.",
@@ -144,13 +144,23 @@ void report_print_shortfalls(const Terminal *terminal, const json_t *summary) {
     unknowns_print(&unknowns, terminal);
 }
 
+static void print_emptiness(const Terminal *terminal, const json_t *summary) {
+    double held_since_s = field_number(summary, "held_since");
+    if (isnan(held_since_s))
+        terminal_line(terminal, STYLE_PLAIN, "Nothing is held yet.");
+    else if (field_number(summary, "until") <= held_since_s)
+        terminal_line(terminal, STYLE_PLAIN,
+                      "Nothing is held that far back. The history starts on %s.",
+                      format_time("%a %b %d at %T", held_since_s).text);
+    else
+        terminal_line(terminal, STYLE_PLAIN,
+                      "No sample ends in that range: it is sleep, too short, or still to come.");
+}
+
 void report_print(const Terminal *terminal, const json_t *summary, ReportOptions options) {
     notes_print_simulated(terminal, summary);
     if (isnan(field_number(summary, "from"))) {
-        double held_since_s = field_number(summary, "held_since");
-        terminal_line(terminal, STYLE_PLAIN, "Nothing is held for that range. The history %s%s.",
-                      isnan(held_since_s) ? "is still empty" : "starts on ",
-                      isnan(held_since_s) ? "" : format_time("%a %b %d at %T", held_since_s).text);
+        print_emptiness(terminal, summary);
         return;
     }
     report_print_range(terminal, summary);

@@ -151,7 +151,6 @@ Formatted format_time(const char *strftime_format, double time_s) {
     Formatted formatted;
     time_t whole = (time_t)time_s;
     struct tm local;
-    tzset();
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wformat-nonliteral"
     if (!localtime_r(&whole, &local) ||

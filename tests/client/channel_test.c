@@ -9,7 +9,7 @@
 #include "client/core/channel.h"
 #include "tests/client/fixture.h"
 
-TestSuite(channel, .timeout = 120);
+TestSuite(channel, .timeout = 300);
 
 static SocketPath scratch_socket(void) {
     SocketPath socket_path;

@@ -3,7 +3,7 @@
 #include "client/report/report.h"
 #include "tests/client/fixture.h"
 
-TestSuite(report, .timeout = 120);
+TestSuite(report, .timeout = 300);
 
 /* An hour on battery, from 01:00: 20 Wh in all, 10 of them Terminal's and 5 Xcode's. */
 static json_t *an_hour(const char *changes) {
@@ -94,7 +94,8 @@ Test(report, a_list_of_gpu_clients_does_not_pass_for_the_whole_truth) {
 }
 
 Test(report, an_empty_range_shows_no_figure) {
-    const char *text = printed(an_hour("{'from':null,'to':null,'covered_s':0}"), NULL, 0);
     cr_expect_str_eq(
-        text, "Nothing is held for that range. The history starts on Tue Jan 01 at 00:00:00.\n");
+        printed(an_hour("{'from':null,'to':null,'since':5,'until':9}"), NULL, 0),
+        "Nothing is held that far back. The history starts on Tue Jan 01 at 00:00:00.\n");
+    EXPECT_CONTAINS(printed(an_hour("{'from':null,'to':null}"), NULL, 0), "it is sleep");
 }

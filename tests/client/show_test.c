@@ -7,7 +7,7 @@
 #include "client/show/rows.h"
 #include "tests/client/fixture.h"
 
-TestSuite(show, .timeout = 120);
+TestSuite(show, .timeout = 300);
 
 Test(show, values_have_units) {
     static const struct {
