@@ -186,6 +186,7 @@ static void draw_marks(const Top *top, int line) {
         const char *name, *letter;
         unsigned ink;
     } marks[] = {
+        [MARK_NONE] = {"", "", INK_PLAIN},
         [MARK_ASLEEP] = {"asleep", "z", INK_FAINT | INK_REVERSE},
         [MARK_THROTTLED] = {"throttled", "T", INK_ALERT | INK_REVERSE},
         [MARK_RESET] = {"GPU reset", "!", INK_ALERT | INK_REVERSE},

@@ -4,6 +4,8 @@
 #include <signal.h>
 #include <stdarg.h>
 #include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
 #include <wchar.h>
 #include <wctype.h>
 
@@ -106,6 +108,20 @@ void screen_close(Screen *screen) {
     screen->handle = NULL;
 }
 
+/* ncurses 5.7 notices a resize only in a getch that waits, which ours never does. */
+static bool follow_size(Screen *screen) {
+    struct winsize size = {0};
+    ioctl(STDOUT_FILENO, TIOCGWINSZ, &size);
+    if (!size.ws_row || !size.ws_col ||
+        (size.ws_row == screen->lines && size.ws_col == screen->columns) ||
+        resizeterm(size.ws_row, size.ws_col) == ERR)
+        return false;
+    screen->lines = size.ws_row;
+    screen->columns = size.ws_col;
+    clearok(curscr, TRUE);
+    return true;
+}
+
 int screen_read_key(Screen *screen) {
     static const int presses[][2] = {
         {ERR, PRESS_NONE},
@@ -124,6 +140,8 @@ int screen_read_key(Screen *screen) {
         {KEY_HOME, PRESS_HOME},
         {KEY_END, PRESS_END},
     };
+    if (follow_size(screen))
+        return PRESS_OTHER;
     int key = getch();
     getmaxyx(stdscr, screen->lines, screen->columns);
     if (key == PRESS_REDRAW)

@@ -17,7 +17,9 @@ bool terminfo_choose(Problem *problem) {
     /* macOS 13 has never heard of tmux-256color, nor of newer terminals. All speak xterm. */
     if (!load() && (setenv("TERM", "xterm-256color", 1) != 0 || !load()))
         return problem_set(problem, "terminfo has no description of this terminal, nor of xterm");
-    return cursor_address ||
+    bool can_move = cursor_address != NULL;
+    del_curterm(cur_term);
+    return can_move ||
            problem_set(problem, "top needs a terminal that can move its cursor, and TERM is %s",
                        getenv("TERM"));
 }
