@@ -39,5 +39,7 @@ void draw_help(const Screen *screen) {
     draw_entry(screen, line++, INK_PLAIN, "MEMORY", "The footprint, without files that are mapped");
     draw_entry(screen, line++, INK_MEMORY | INK_BOLD, "RESIDENT",
                "All pages in RAM, a model's mapped weights too");
+    draw_entry(screen, line++, INK_HEAT, format_text("%s after a name", glyphs->exited).text,
+               "It has exited since");
     draw_entry(screen, line, INK_PLAIN, "+ after energy", "A part of it is unknown");
 }

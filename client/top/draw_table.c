@@ -59,16 +59,22 @@ static bool is_idle(const Row *row) {
 }
 
 static void draw_name(const Top *top, Pen *cell, const Row *row) {
-    const char *note = top->by_app          ? ""
-                       : row->pid == NO_PID ? " (untracked)"
-                       : !isnan(row->end_s) ? " exited"
-                                            : "";
-    int note_width = terminal_text_width(note);
-    cell->end -= note_width;
-    pen_write(cell, is_idle(row) ? INK_FAINT : INK_PLAIN,
-              top->by_app ? row->name : row->title.text);
-    cell->end += note_width;
-    pen_write(cell, row->pid == NO_PID ? INK_FAINT : INK_HEAT, note);
+    unsigned ink = is_idle(row) ? INK_FAINT : INK_PLAIN;
+    if (top->by_app || row->pid == NO_PID) {
+        pen_write(cell, ink, row->name);
+        if (!top->by_app && pen_fits(cell, " (untracked)"))
+            pen_write(cell, INK_FAINT, " (untracked)");
+    } else if (isnan(row->end_s)) {
+        pen_write(cell, ink, row->title.text);
+    } else if (pen_fits(cell, format_text("%s exited", row->title.text).text)) {
+        pen_write(cell, ink, row->title.text);
+        pen_write(cell, INK_HEAT, " exited");
+    } else { /* The script, at the end of the title, is worth more than the word. */
+        cell->end--;
+        pen_write(cell, ink, row->title.text);
+        cell->end++;
+        pen_glyph(cell, INK_HEAT, top->screen.glyphs->exited);
+    }
 }
 
 static void draw_figure(const Top *top, Pen *cell, const Row *row, ColumnId id) {

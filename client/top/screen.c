@@ -23,6 +23,7 @@ static const Glyphs unicode_glyphs = {
     .live = "●",
     .sorted = "▼",
     .arrow = "→",
+    .exited = "†",
     .left_right = "←→",
     .up_down = "↑↓",
 };
@@ -39,6 +40,7 @@ static const Glyphs ascii_glyphs = {
     .live = "*",
     .sorted = "*",
     .arrow = "to",
+    .exited = "+",
     .left_right = "Left/Right",
     .up_down = "Up/Down",
 };

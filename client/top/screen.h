@@ -25,7 +25,7 @@ enum { EIGHTHS = 8 };
 typedef struct {
     const char *bars[EIGHTHS + 1]; /* by height */
     const char *asleep, *unknown, *cursor, *pointer, *rule, *tick, *meter, *live, *sorted, *arrow;
-    const char *left_right, *up_down;
+    const char *exited, *left_right, *up_down;
 } Glyphs;
 
 typedef struct {

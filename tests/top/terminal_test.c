@@ -80,10 +80,12 @@ Test(terminal, follows_its_size) {
 }
 
 Test(terminal, colours_leave_the_background_alone) {
-    const char *styled = pane_styled(open_plain((PaneSetup){0}));
+    Pane pane = open_plain((PaneSetup){0});
+    const char *styled = pane_styled(pane);
     EXPECT_CONTAINS(styled, "38;5;");
     EXPECT_LACKS(styled, "48;5;");
     EXPECT_LACKS(styled, "[40m");
+    pane_quit(pane);
 }
 
 Test(terminal, obeys_no_color) {
@@ -93,6 +95,7 @@ Test(terminal, obeys_no_color) {
     const char *styled = pane_styled(pane);
     for (int colour = 30; colour <= 38; colour++)
         EXPECT_LACKS(styled, scratch_format("[%d", colour));
+    pane_quit(pane);
 }
 
 Test(terminal, is_ascii_without_utf8) {
@@ -106,6 +109,8 @@ Test(terminal, is_ascii_without_utf8) {
         for (const char *at = screen; *at; at++)
             REQUIRE(!(*at & 0x80), "%s", screen);
     }
+    PRESS(pane, "Enter");
+    pane_quit(pane);
 }
 
 Test(terminal, names_stay_text_and_in_their_column) {
