@@ -1,4 +1,7 @@
 /* The whole daemon, threads and all, on the simulated Mac. */
+#include <math.h>
+#include <string.h>
+
 #include "tests/simmac/driver.h"
 #include "tests/simmac/simmac.h"
 #include "tests/support/support.h"
@@ -7,7 +10,7 @@
 #define SLOW_CALL "IOConnectCallStructMethod"
 #define SENSOR_READ "IOConnectCallStructMethod:PSTR"
 
-TestSuite(whole_daemon, .timeout = 300);
+TestSuite(whole_daemon, .timeout = 120);
 
 static SimDaemon *laptop_after(int seconds) {
     SimDaemon *sim = sim_start(sim_machine(NULL), NULL);
@@ -195,4 +198,72 @@ Test(whole_daemon, sensors_are_read_every_ten_seconds_unless_someone_subscribes)
     sim_tick(sim, 1);
     WAIT_UNTIL(connections_of(sim) == 1);
     cr_expect_eq(sensor_reads_in(sim, 30), 3);
+}
+
+static void disturb(SimDaemon *sim, Dice *dice) {
+    size_t calls = 0;
+    while (simmac_call_name(calls))
+        calls++;
+    const char *call = simmac_call_name(dice_below(dice, calls));
+    switch (dice_below(dice, 4)) {
+    case 0:
+        sim_do(sim, "{'block':'%s'}", call);
+        break;
+    case 1:
+        /* Walks that keep ending early cannot be told from clients that have ended. */
+        if (strcmp(call, "IOIteratorNext") != 0)
+            sim_do(sim, "{'fail':'%s','after':%d,'times':%d}", call, (int)dice_below(dice, 3),
+                   1 + (int)dice_below(dice, 20));
+        break;
+    case 2:
+        sim_do(sim, "{'sleep_s':%d}", 1 + (int)dice_below(dice, 100));
+        break;
+    default:
+        sim_do(sim, "{'restore':null}");
+    }
+}
+
+static void require_right_or_unknown(const json_t *snapshot, uint64_t seed) {
+    static const struct {
+        const char *path;
+        double value;
+    } steady[] = {
+        {"system.gpu_percent", 60},
+        {"system.gpu_power_w", 10},
+        {"system.cpu_power_w", 4},
+        {"system.gpu_temp_c", 55},
+        {"system.on_battery", 0},
+        {"processes[pid=700].gpu_percent", 50},
+        {"processes[pid=700].cpu_percent", 100},
+        {"processes[pid=700].cpu_power_w", 2},
+        {"processes[pid=400].gpu_percent", 10},
+    };
+    for (size_t i = 0; i < COUNT_OF(steady); i++) {
+        const json_t *got = find_at(snapshot, steady[i].path);
+        REQUIRE(!json_is_number(got) || fabs(json_number_value(got) - steady[i].value) < 0.01,
+                "seed %d: %s is %s in %s", (int)seed, steady[i].path, show_json(got),
+                show_json(snapshot));
+    }
+}
+
+Test(whole_daemon, under_random_faults_a_figure_is_right_or_unknown_and_totals_are_kept) {
+    enum { SEEDS = 10, STEPS = 150 };
+    for (uint64_t seed = 1; seed <= SEEDS; seed++) {
+        Dice dice = {seed};
+        SimDaemon *sim = laptop_after(2);
+        for (int step = 0; step < STEPS; step++) {
+            disturb(sim, &dice);
+            sim_do(sim, "{'advance_s':%g}", 0.25 * (double)(1 + dice_below(&dice, 8)));
+            require_right_or_unknown(snapshot_of(sim), seed);
+        }
+        sim_do(sim, "{'restore':null}");
+        sim_tick(sim, 130);
+        json_t *snapshot = snapshot_of(sim);
+        expect_fast_figures(snapshot);
+        expect_slow_figures(snapshot);
+        json_t *summary = ask(sim->daemon, "summary", "{}");
+        EXPECT_NEAR(summary, "totals.gpu_time_s", 0.6 * number_at(summary, "covered_s"), 0.01);
+        EXPECT_NEAR(summary, "totals.gpu_energy_j", 10 * number_at(summary, "covered_s"), 0.1);
+        test_daemon_stop(sim->daemon);
+    }
 }

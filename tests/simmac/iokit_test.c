@@ -13,7 +13,7 @@ static void set_up(void) {
             problem.text);
 }
 
-TestSuite(iokit, .init = set_up, .timeout = 60);
+TestSuite(iokit, .init = set_up, .timeout = 120);
 
 static io_iterator_t clients(void) {
     io_iterator_t walk;

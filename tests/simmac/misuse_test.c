@@ -22,7 +22,7 @@ static CFTypeRef property(CFStringRef key) {
     return value;
 }
 
-TestSuite(misuse, .init = set_up, .timeout = 60);
+TestSuite(misuse, .init = set_up, .timeout = 120);
 #define ABORTS(name) Test(misuse, name, .signal = SIGABRT)
 
 Test(misuse, the_same_calls_used_rightly_do_not_abort) {
