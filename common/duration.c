@@ -1,7 +1,6 @@
 #include "common/duration.h"
 
 #include <ctype.h>
-#include <math.h>
 #include <string.h>
 
 #include "common/alloc.h"
@@ -67,7 +66,8 @@ static uint64_t take_unit(const char **cursor) {
 }
 
 static bool add_amount(uint64_t *total_ns, Amount amount, uint64_t unit_ns) {
-    uint64_t whole_ns, fraction_ns = (uint64_t)llround(amount.fraction * (double)unit_ns);
+    /* Rounded without llround, for which every start of gpuprocctl would load libm. */
+    uint64_t whole_ns, fraction_ns = ((uint64_t)(2 * amount.fraction * (double)unit_ns) + 1) / 2;
     return !__builtin_mul_overflow(amount.whole, unit_ns, &whole_ns) &&
            !__builtin_add_overflow(*total_ns, whole_ns, total_ns) &&
            !__builtin_add_overflow(*total_ns, fraction_ns, total_ns) && *total_ns <= INT64_MAX;

@@ -149,7 +149,8 @@ static void find_face(time_t face, const ClockTime *clock, time_t *first, time_t
 }
 
 static time_t today_face(double now_s, const ClockTime *clock) {
-    return (time_t)floor((double)face_at((time_t)floor(now_s), clock) / DAY_S) * DAY_S;
+    time_t face = face_at((time_t)now_s, clock);
+    return face - (face % DAY_S + DAY_S) % DAY_S;
 }
 
 static double latest_past(const ClockTime *clock, double now_s) {
