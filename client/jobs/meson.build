@@ -1,0 +1,2 @@
+command_names += ['wait']
+command_sources += files('condition.c', 'wait.c')
