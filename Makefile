@@ -36,7 +36,7 @@ DEMO = $(GPUPROCCTL) --replay demo/training.jsonl
 
 # The build reports on stderr, so that `make run | less` gets the program's output alone.
 programs: configured
-	meson compile -C $(BUILD) gpuprocd:executable gpuprocctl:executable >&2
+	meson compile -C $(BUILD) >&2
 
 run: programs
 	$(GPUPROCCTL)
