@@ -85,14 +85,17 @@ static void start_floor(Side *side, size_t clients, const Exchange *exchanges, s
         err(1, "fork");
     for (size_t i = 0; i < clients; i++)
         close(ends[i][child ? 1 : 0]);
+    if (child) {
+        free(ends);
+        return;
+    }
     Buffer request = {0};
-    for (size_t served = 0; child == 0; served++) {
+    for (size_t served = 0;; served++) {
         int socket = ends[served % clients][1];
         if (!receive_line(socket, &request))
             _exit(0);
         send_all(socket, &exchanges[served / clients % count].reply);
     }
-    free(ends);
 }
 
 int main(int argc, char **argv) {

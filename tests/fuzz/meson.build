@@ -11,6 +11,7 @@ embedded_daemon = declare_dependency(
 )
 
 foreach name, tested : {
+  'condition': client_commands,
   'recording': embedded_daemon,
   'requests': embedded_daemon,
   'times': common,
