@@ -59,6 +59,21 @@ Test(dump, it_holds_what_an_unknown_chip_needs) {
     probe_stop(probe);
 }
 
+Test(dump, it_finds_groups_that_have_been_renamed) {
+    Probe *probe = probe_start(NULL);
+    MERGE("'ioreport':{'a':{'group':'GPU1 Stats','name':'GPUPH1','states':[['OFF',7]]},"
+          "'b':{'group':'Rails','name':'Core','unit':'uJ  ','value':9},"
+          "'c':{'group':'Rails','name':'Cable','unit':'mV','value':1},"
+          "'d':{'group':'Locked','name':'Vault','unit':'mJ','value':1}}");
+    simmac_refuse_group("Locked", true);
+    json_t *frame = value_at(take_dump(probe), "frames[0]");
+    EXPECT_JSON(frame, "ioreport[name=GPUPH1].states", "[['OFF',7]]");
+    EXPECT_TEXT(frame, "ioreport[name=Core].group", "Rails");
+    EXPECT_TEXT(frame, "ioreport[name=CPU Energy].unit", "mJ");
+    EXPECT_LACKS(show_json(frame), "Cable");
+    probe_stop(probe);
+}
+
 Test(dump, it_holds_nothing_private) {
     Probe *probe = probe_start(NULL);
     MERGE("'processes':{'700':{'path':'/Users/secret/secret.app/secret','args':['secret'],"
@@ -66,6 +81,7 @@ Test(dump, it_holds_nothing_private) {
           "'smc':{'RSSN':['ch8*','736563726574'],'TSER':['ch8*','736563726574'],"
           "'BSER':['flt ','73656372']},"
           "'ioreport':{'x':{'group':'Hub Stats','name':'secret','value':1},"
+          "'z':{'group':'GPU Stats','subgroup':'Issue Counts','name':'secret Restarts','value':1},"
           "'y':{'group':'PMP','subgroup':'secret','name':'secret','value':1}},"
           "'registry':{'" PMGR "':{'properties':{'serial-number':{'$hex':'736563726574'},"
           "'voltage-states-owner':'secret'}},"

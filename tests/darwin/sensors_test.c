@@ -34,7 +34,27 @@ Test(sensors, placeholders_are_left_out_read_by_read) {
     probe_stop(probe);
 }
 
-Test(sensors, the_die_mean_is_used_whatever_the_cores_say) {
+Test(sensors, the_die_s_figure_gives_way_while_it_repeats_a_placeholder) {
+    Probe *probe = probe_start(NULL);
+    set_key("Te04", 30);
+    set_key("Te05", 35);
+    set_key("Tp00", 40);
+    set_key("Tp1i", -4);
+    set_key("TCMb", 40);
+    EXPECT_NUMBER(probe_read(probe), "gauges.cpu_temp_c", 32.5);
+    set_key("TCMb", 40.25F);
+    simmac_fail("IOConnectCallStructMethod:Te04", 0, SIMMAC_FOREVER); /* so it is not read */
+    EXPECT_NUMBER(probe_tick(probe), "gauges.cpu_temp_c", 40.25);
+    probe_stop(probe);
+
+    probe = probe_start(NULL);
+    set_key("Tp00", 40);
+    set_key("TCMb", 40);
+    EXPECT_REASON(probe_read(probe), "gauges.cpu_temp_c", "powered down");
+    probe_stop(probe);
+}
+
+Test(sensors, the_die_s_figure_is_used_whatever_the_cores_say) {
     Probe *probe = probe_start(NULL);
     set_key("Tp01", 8.4F);
     set_key("Tp05", 90);
@@ -42,7 +62,7 @@ Test(sensors, the_die_mean_is_used_whatever_the_cores_say) {
     probe_stop(probe);
 }
 
-Test(sensors, without_the_die_mean_the_live_cores_are_averaged) {
+Test(sensors, without_the_die_s_figure_the_live_cores_are_averaged) {
     Probe *probe = probe_start(NULL);
     MERGE("'smc':{'TCMb':null}");
     set_key("Te04", 30);

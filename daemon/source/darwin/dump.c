@@ -9,77 +9,22 @@
 
 #include "daemon/source/darwin/clients.h"
 #include "daemon/source/darwin/coalitions.h"
-#include "daemon/source/darwin/ioreport.h"
+#include "daemon/source/darwin/dump_channels.h"
 #include "daemon/source/darwin/process_identity.h"
 #include "daemon/source/darwin/smc.h"
 #include "daemon/source/source.h"
 
-/* With the registry's limits, these keep a dump under 6 MiB. A real one is far smaller. */
-enum { MOST_STATES = 40000, MOST_CHANNELS = 4096, MOST_PROCESSES = 256 };
+/* With the other parts' limits, this keeps a dump under 6 MiB. A real one is far smaller. */
+enum { MOST_PROCESSES = 256 };
 /* A user's number is private too, so a dump says only whether a process could be read. */
 enum { OWN_UID = 501, OTHER_UID = 0 };
 
 typedef struct {
     Accelerator accelerator;
     Clients clients;
-    Subscription subscription;
+    DumpedChannels channels;
     json_t *statistics;
 } Dump;
-
-static int any_role(const char *name) {
-    return name[0] ? 0 : ROLE_NONE;
-}
-
-/* Whole groups, since a new chip renames channels. Other groups name devices and programs. */
-static const ChannelQuery queries[] = {
-    {"Energy Model", NULL, any_role},
-    {"GPU Stats", NULL, any_role},
-    {"CPU Stats", NULL, any_role},
-    {"PMP", "Energy Counters", any_role},
-};
-static const char *const drivers[COUNT_OF(queries)] = {"pmgr", "gpu", "pmgr", "pmp"};
-
-static json_t *states_json(const StateCounters *states) {
-    json_t *list = json_array();
-    for (size_t i = 0; i < states->count; i++)
-        json_array_append_new(
-            list, json_pack("[sI]", states->items[i].name, (json_int_t)states->items[i].ticks));
-    return list;
-}
-
-static json_t *channel_json(Subscription *subscription, const Channel *channel) {
-    char unit[LABEL_BYTES];
-    channel_unit(subscription, channel, unit);
-    const char *driver = strcmp(channel->name, "GPU Energy") == 0 ? "gpu" : drivers[channel->query];
-    uint64_t published_ns = channel_published_ns(subscription, channel);
-    json_t *published = published_ns == UNREAD ? json_null() : json_real(from_nano(published_ns));
-    json_t *entry = json_pack("{ss ss ss ss ss so}", "driver", driver, "group",
-                              queries[channel->query].group, "subgroup", channel->subgroup, "name",
-                              channel->name, "unit", unit, "published_s", published);
-    StateCounters states;
-    uint64_t value = 0;
-    if (channel_states(subscription, channel, &states))
-        json_object_set_new(entry, "states", states_json(&states));
-    else if (channel_value(subscription, channel, &value))
-        json_object_set_new(entry, "value", json_integer((json_int_t)value));
-    else
-        json_object_set_new(entry, "value", json_null());
-    return entry;
-}
-
-static json_t *ioreport_json(Subscription *subscription, uint64_t now_ns) {
-    subscription_sample(subscription, now_ns);
-    json_t *list = json_array();
-    size_t states = 0;
-    for (size_t i = 0; i < subscription->channels.count && i < MOST_CHANNELS; i++) {
-        if (!subscription->channels.items[i].sampled || states > MOST_STATES)
-            continue;
-        json_t *entry = channel_json(subscription, &subscription->channels.items[i]);
-        states += json_array_size(json_object_get(entry, "states"));
-        json_array_append_new(list, entry);
-    }
-    return list;
-}
 
 static json_t *code_json(uint32_t code) {
     char text[] = {(char)(code >> 24), (char)(code >> 16), (char)(code >> 8), (char)code};
@@ -167,7 +112,7 @@ static json_t *frame_json(Dump *dump) {
     for (size_t i = 0; i < reading->clients.count; i++)
         if (json_object_size(processes) < MOST_PROCESSES)
             add_process(processes, coalitions, reading->clients.items[i].pid);
-    json_t *channels = ioreport_json(&dump->subscription, now_ns);
+    json_t *channels = dump_channels(&dump->channels, now_ns);
     json_t *registry = dump_registry(&dump->accelerator, dump->statistics, reading);
     reading_finish(reading);
     free(reading);
@@ -204,13 +149,13 @@ static json_t *about_json(void) {
 }
 
 json_t *dump_machine(void) {
-    Dump dump = {.subscription = {.queries = queries, .query_count = COUNT_OF(queries)}};
+    Dump dump = {0};
     uint64_t now_ns = source_clocks().awake_ns;
     accelerator_refresh(&dump.accelerator, now_ns);
     /* Once only: a read may shorten the window of the next tick's percentages. */
     dump.statistics = dump_statistics(&dump.accelerator);
     /* Subscribing is slow, and would come between the first frame's time and its counters. */
-    subscription_sample(&dump.subscription, now_ns);
+    dump_channels_init(&dump.channels, now_ns);
     json_t *keys = smc_json();
 
     json_t *first = frame_json(&dump);
@@ -222,7 +167,7 @@ json_t *dump_machine(void) {
     add_system(first);
 
     json_decref(dump.statistics);
-    subscription_finish(&dump.subscription);
+    dump_channels_finish(&dump.channels);
     clients_finish(&dump.clients);
     accelerator_finish(&dump.accelerator);
     return json_pack("{so s[oo]}", "about", about_json(), "frames", first, second);

@@ -20,11 +20,11 @@ static bool load_library(Subscription *subscription) {
     if (!library)
         return false;
 #define LOAD(name) load_symbol(library, "IOReport" #name, (void *)&subscription->calls.name)
-    if (LOAD(CopyChannelsInGroup) && LOAD(CreateSubscription) && LOAD(CreateSamples) &&
-        LOAD(ChannelGetGroup) && LOAD(ChannelGetSubGroup) && LOAD(ChannelGetChannelName) &&
-        LOAD(ChannelGetUnitLabel) && LOAD(ChannelGetDriverID) && LOAD(ChannelGetFormat) &&
-        LOAD(SimpleGetIntegerValue) && LOAD(StateGetCount) && LOAD(StateGetNameForIndex) &&
-        LOAD(StateGetResidency))
+    if (LOAD(CopyChannelsInGroup) && LOAD(CopyAllChannels) && LOAD(CreateSubscription) &&
+        LOAD(CreateSamples) && LOAD(ChannelGetGroup) && LOAD(ChannelGetSubGroup) &&
+        LOAD(ChannelGetChannelName) && LOAD(ChannelGetUnitLabel) && LOAD(ChannelGetDriverID) &&
+        LOAD(ChannelGetFormat) && LOAD(SimpleGetIntegerValue) && LOAD(StateGetCount) &&
+        LOAD(StateGetNameForIndex) && LOAD(StateGetResidency))
         subscription->library = library;
     else
         dlclose(library);
@@ -183,6 +183,23 @@ void subscription_sample(Subscription *subscription, uint64_t now_ns) {
     CFTypeRef entries = cf_member(subscription->sample, CHANNELS_KEY);
     for (CFIndex i = 0; i < cf_array_count(entries); i++)
         assign_sampled(subscription, CFArrayGetValueAtIndex(entries, i));
+}
+
+void subscription_survey(Subscription *subscription, ChannelVisitor *visit, void *context) {
+    const IOReportCalls *calls = &subscription->calls;
+    CFDictionaryRef listing = load_library(subscription) ? calls->CopyAllChannels(0, 0) : NULL;
+    CFTypeRef entries = cf_member(listing, CHANNELS_KEY);
+    for (CFIndex i = 0; i < cf_array_count(entries); i++) {
+        CFTypeRef entry = CFArrayGetValueAtIndex(entries, i);
+        char group[NAME_BYTES];
+        char unit[LABEL_BYTES];
+        if (cf_is_dictionary(entry) &&
+            copy_label(calls->ChannelGetGroup(entry), group, sizeof group)) {
+            copy_label(calls->ChannelGetUnitLabel(entry), unit, sizeof unit);
+            visit(group, unit, context);
+        }
+    }
+    cf_release(listing);
 }
 
 void subscription_note_lacking(Subscription *subscription, unsigned lacking, uint64_t now_ns) {

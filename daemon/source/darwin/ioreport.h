@@ -9,7 +9,7 @@
 #include "daemon/source/darwin/retry.h"
 #include "daemon/source/darwin/system.h"
 
-enum { MAX_QUERIES = 4, ROLE_NONE = -1 };
+enum { MAX_QUERIES = 24, ROLE_NONE = -1 };
 
 typedef struct {
     const char *group;
@@ -48,6 +48,10 @@ typedef struct {
 } Subscription;
 
 void subscription_finish(Subscription *subscription);
+
+/* Visits every channel of this Mac, whatever the queries. There are thousands, so this is slow. */
+typedef void ChannelVisitor(const char *group, const char *unit, void *context);
+void subscription_survey(Subscription *subscription, ChannelVisitor *visit, void *context);
 
 /* Subscribes if that is due, and samples. */
 void subscription_sample(Subscription *subscription, uint64_t now_ns);

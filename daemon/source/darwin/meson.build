@@ -9,6 +9,7 @@ darwin_sources = files(
   'coalitions.c',
   'cpu_report.c',
   'dump.c',
+  'dump_channels.c',
   'dump_registry.c',
   'gpu_report.c',
   'host.c',

@@ -80,6 +80,7 @@ typedef struct {
 typedef struct {
     CFMutableDictionaryRef (*CopyChannelsInGroup)(CFStringRef group, CFStringRef subgroup, uint64_t,
                                                   uint64_t, uint64_t);
+    CFMutableDictionaryRef (*CopyAllChannels)(uint64_t, uint64_t);
     CFTypeRef (*CreateSubscription)(void *, CFMutableDictionaryRef desired,
                                     CFMutableDictionaryRef *subscribed, uint64_t, CFTypeRef);
     CFDictionaryRef (*CreateSamples)(CFTypeRef subscription, CFMutableDictionaryRef subscribed,

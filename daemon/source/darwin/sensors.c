@@ -5,8 +5,10 @@
 /* A sensor that is powered down gives a placeholder, seen from -4 to 8.4. */
 #define COLDEST_C 15.0
 #define HOTTEST_C 150.0
-/* On some chips, half the sensors of a sleeping core give exactly this instead. */
+/* On some chips, a sleeping cluster's sensors give exactly this instead. */
 #define SLEEPING_CORE_C 40.0
+/* It follows the die's hottest sensor, so on a cool Mac it repeats that placeholder. */
+#define DIE_KEY "TCMb"
 
 enum { MOST_FANS = 10 };
 
@@ -25,7 +27,7 @@ static bool find_one(Smc *smc, const char *name, SmcKeys *keys) {
     SmcStatus status = smc_find(smc, name, &key);
     if (status == SMC_OK)
         *ARRAY_PUSH(keys) = key;
-    return status == SMC_OK || status == SMC_NO_KEY;
+    return status != SMC_FAILED;
 }
 
 /* Keys of other types under these prefixes are not die sensors: Tp0P is an Intel Mac's supply. */
@@ -41,10 +43,15 @@ static bool find_gpu_sensors(Smc *smc, SmcKeys *keys) {
     return find_die_sensors(smc, "Tg", keys);
 }
 
-/* The controller's own mean is one read in place of a hundred. */
+/* The controller's own figure is one read in place of a hundred. The few sensors of the efficiency
+ * cores stand behind it, since those are awake when the rest sleep. */
 static bool find_cpu_sensors(Smc *smc, SmcKeys *keys) {
-    return find_one(smc, "TCMb", keys) && (keys->count > 0 || (find_die_sensors(smc, "Te", keys) &&
-                                                               find_die_sensors(smc, "Tp", keys)));
+    if (!find_one(smc, DIE_KEY, keys))
+        return false;
+    bool has_die_key = keys->count > 0;
+    if (!find_die_sensors(smc, "Te", keys))
+        return false;
+    return (has_die_key && keys->count > 1) || find_die_sensors(smc, "Tp", keys);
 }
 
 static bool find_system_power(Smc *smc, SmcKeys *keys) {
@@ -58,13 +65,16 @@ static bool find_fans(Smc *smc, SmcKeys *keys) {
     return true;
 }
 
+static bool is_live_temperature(const SmcKey *key, double value) {
+    bool may_sleep = (key->name & 0xffff0000) == smc_code("Tp") || key->name == smc_code(DIE_KEY);
+    return value >= COLDEST_C && value <= HOTTEST_C && !(may_sleep && value == SLEEPING_CORE_C);
+}
+
 static double mean_temperature(const SmcKeys *keys, const double *values) {
     double sum = 0;
     int live = 0;
     for (size_t i = 0; i < keys->count; i++) {
-        bool of_core = (keys->items[i].name & 0xffff0000) == smc_code("Tp");
-        if (values[i] >= COLDEST_C && values[i] <= HOTTEST_C &&
-            !(of_core && values[i] == SLEEPING_CORE_C)) {
+        if (is_live_temperature(&keys->items[i], values[i])) {
             sum += values[i];
             live++;
         }
@@ -120,9 +130,13 @@ static const char *read_kind(Smc *smc, const SensorKind *kind, SensorKeys *found
 
     double *values = alloc_zeroed(keys->count, sizeof *values);
     bool answered = true;
-    for (size_t i = 0; i < keys->count && answered; i++)
-        answered = smc_read(smc, &keys->items[i], &values[i]) != SMC_FAILED;
-    *value = kind->combine(keys, values);
+    SmcKeys read = {.items = keys->items};
+    for (bool settled = false; read.count < keys->count && answered && !settled; read.count++) {
+        const SmcKey *key = &keys->items[read.count];
+        answered = smc_read(smc, key, &values[read.count]) != SMC_FAILED;
+        settled = key->name == smc_code(DIE_KEY) && is_live_temperature(key, values[read.count]);
+    }
+    *value = kind->combine(&read, values);
     free(values);
     if (!answered)
         return no_answer;

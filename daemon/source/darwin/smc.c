@@ -24,9 +24,12 @@ static SmcStatus call(Smc *smc, const SmcMessage *request, SmcMessage *answer) {
     *answer = (SmcMessage){0};
     if (!smc->connection)
         return SMC_FAILED;
-    if (IOConnectCallStructMethod(smc->connection, SMC_SELECTOR, request, sizeof *request, answer,
-                                  &size) != KERN_SUCCESS ||
-        size != sizeof *answer) {
+    kern_return_t result = IOConnectCallStructMethod(smc->connection, SMC_SELECTOR, request,
+                                                     sizeof *request, answer, &size);
+    /* The driver lists some keys that it keeps for entitled programs, and more with each macOS. */
+    if (result == kIOReturnNotPrivileged)
+        return SMC_REFUSED;
+    if (result != KERN_SUCCESS || size != sizeof *answer) {
         smc_close(smc);
         return SMC_FAILED;
     }

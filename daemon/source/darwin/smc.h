@@ -8,7 +8,7 @@
 typedef enum {
     SMC_OK,
     SMC_NO_KEY,
-    SMC_REFUSED, /* the controller answered, with an error for this key */
+    SMC_REFUSED, /* an error for this key alone */
     SMC_FAILED,  /* the call did not reach it, and the connection has been closed */
 } SmcStatus;
 
