@@ -10,6 +10,7 @@ import json
 import os
 import platform
 import pty
+import re
 import resource
 import select
 import shutil
@@ -155,7 +156,9 @@ def bench_replay(rig: Rig, report: Report, scale: int) -> None:
         )
 
         report.section = "Methods"
-        report.add("snapshot", partial(round_trip, daemon, request("snapshot")), FLOOR, budget=Budget(1.5))
+        report.add(
+            "snapshot", partial(round_trip, daemon, request("snapshot")), FLOOR, budget=Budget(1.5)
+        )
         for name, line in REPLAY_REQUESTS.items():
             report.add(name, partial(round_trip, daemon, line), FLOOR)
         database.execute(
@@ -186,13 +189,17 @@ def tick_cost(daemon: Daemon, seconds: int = 10) -> Figure:
         schedstat = Path(f"/proc/{top.pid}/schedstat")
         ours_s, theirs_ns = daemon.cpu_s(), int(schedstat.read_text().split()[0])
         time.sleep(seconds)
-        ours_s, theirs_ns = daemon.cpu_s() - ours_s, int(schedstat.read_text().split()[0]) - theirs_ns
+        ours_s, theirs_ns = (
+            daemon.cpu_s() - ours_s,
+            int(schedstat.read_text().split()[0]) - theirs_ns,
+        )
     return ours_s * 1e3 / seconds, theirs_ns / 1e6 / seconds
 
 
 def beside_status(daemon: Daemon, method: str) -> Figure:
-    daemon.ask(method)
-    ours, theirs = race_us(*(partial(daemon.first_reply, request(m)) for m in (method, "status")))
+    """One after the other, or what the method does after its reply would be charged to `status`."""
+    (theirs,) = race_us(partial(daemon.ask, "status"))
+    (ours,) = race_us(partial(daemon.ask, method))
     return ours, theirs
 
 
@@ -256,13 +263,25 @@ def bench_live(rig: Rig, report: Report, scale: int) -> None:
         bench_crowd(rig, report, scale)
 
 
+def show_unmeasured(rig: Rig, report: Report) -> None:
+    with rig.daemon() as daemon:
+        methods = [method["name"] for method in daemon.ask("help")["methods"]]
+        commands = re.findall(
+            r"^  ([a-z][a-z-]*)  ", run(*daemon.command("help")).stdout, re.MULTILINE
+        )
+    lacking = report.lacking("Methods", methods) + report.lacking("Commands", commands)
+    print(f"\nNot measured: {', '.join(lacking) or 'nothing'}")
+
+
 def main() -> int:
     parts = {"model": bench_model, "replay": bench_replay, "live": bench_live}
     if len(sys.argv) < 2 or not set(sys.argv[2:]) <= set(parts):
         sys.exit(__doc__)
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, 4096)), hard))
-    print(f"{platform.platform()}, {os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}, seed {SEED}")
+    print(
+        f"{platform.platform()}, {os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}, seed {SEED}"
+    )
     report = Report()
     # Not under TMPDIR, which on a Mac is too long for a socket.
     with tempfile.TemporaryDirectory(prefix="gpuproc-bench-", dir="/tmp") as folder:
@@ -271,7 +290,9 @@ def main() -> int:
             for scale in SCALES:
                 print(f"Measuring {name} at {scale} x the reference load", flush=True)
                 parts[name](rig, report, scale)
-    report.show()
+        report.show()
+        if not sys.argv[2:]:
+            show_unmeasured(rig, report)
     return report.failed()
 
 

@@ -107,7 +107,10 @@ class Recorder:
                 for kind in ("busy", "idle")
             },
             "energy": {
-                rail: {"nj": self.grown(dice.uniform(5e9, 2e10) * window_s, rail), "at_ns": awake_ns}
+                rail: {
+                    "nj": self.grown(dice.uniform(5e9, 2e10) * window_s, rail),
+                    "at_ns": awake_ns,
+                }
                 for rail in ("gpu", "cpu", "ane", "dram")
             },
             "gauges": {

@@ -79,5 +79,9 @@ class Report:
             for name, row in rows.items():
                 print(f"  {name:<34}{row.cells()}")
 
+    def lacking(self, section: str, names: list[str]) -> list[str]:
+        words = " ".join(self.sections.get(section, {})).replace(",", "").split()
+        return [name for name in names if name not in words]
+
     def failed(self) -> bool:
         return any(row.failure for rows in self.sections.values() for row in rows.values())

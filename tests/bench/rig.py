@@ -39,16 +39,13 @@ class Daemon:
     path: Path
     pid: int
 
-    def first_reply(self, line: str) -> bytes:
+    def ask(self, method: str, **params: object) -> Json:
         with socket.socket(socket.AF_UNIX) as client:
             client.settimeout(120)
             client.connect(str(self.path))
-            client.sendall(line.encode() + b"\n")
+            client.sendall(request(method, **params).encode() + b"\n")
             with client.makefile("rb") as replies:
-                return replies.readline()
-
-    def ask(self, method: str, **params: object) -> Json:
-        reply = json.loads(self.first_reply(request(method, **params)))
+                reply = json.loads(replies.readline())
         if "error" in reply:
             raise Failure(f"{method}: {reply['error']['message']}")
         return dict(reply["result"])
