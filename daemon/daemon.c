@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <unistd.h>
 
+#include "daemon/heap.h"
 #include "daemon/log.h"
 #include "daemon/methods/methods.h"
 #include "daemon/options.h"
@@ -112,6 +113,7 @@ static bool start(Daemon *daemon, uv_loop_t *loop, bool simulated, Problem *prob
 Daemon *daemon_start(uv_loop_t *loop, int argc, char **argv, bool simulated, int *exit_status) {
     Options options;
     Problem problem;
+    heap_keep_small();
     log_keep_small();
     *exit_status = options_parse(&options, argc, argv, &problem) ? EXIT_SUCCESS : EXIT_USAGE;
     if (*exit_status != EXIT_SUCCESS)

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "common/units.h"
-#include "daemon/history/slice.h"
 
 /* Long enough for any scraper to have seen its last value. */
 #define RETIRED_NS (3600 * NS_PER_S)
@@ -40,13 +39,11 @@ static void add_process(Counters *counters, const Process *process, const Meter 
         return;
     CounterSeries *series = series_of(counters, &process->reading, meter->clocks.elapsed_ns);
     series->active_ns = meter->clocks.elapsed_ns;
-    for (int use = 0; use < USE_COUNT; use++) {
+    for (int use = 0; use < USE_COUNT; use++)
         series->uses[use] += gains[use];
-        if (gains[use] > 0 || amount_is_measured(process->flows[use].window))
-            series->known_uses |= 1U << use;
-    }
-    if (series->known_uses & 1U << USE_GPU_NS && counters->known_totals & 1U << TOTAL_SHARED_NJ)
-        series->known_uses |= 1U << USE_GPU_NJ;
+    series->known_uses |= process_measured_uses(process);
+    if (use_set_has(series->known_uses, USE_GPU_NS) && counters->known_totals[TOTAL_SHARED_NJ])
+        series->known_uses |= use_set_of(USE_GPU_NJ);
 }
 
 void counters_add(Counters *counters, const Meter *meter) {
@@ -54,8 +51,7 @@ void counters_add(Counters *counters, const Meter *meter) {
     for (int total = 0; total < TOTAL_FLOW_COUNT; total++) {
         const Flow *flow = &meter->totals[total];
         counters->totals[total] = flow->total;
-        if (amount_is_measured(flow->window) || amount_is_measured(flow->late))
-            counters->known_totals |= 1U << total;
+        counters->known_totals[total] |= flow_is_measured(flow);
     }
     for (size_t i = 0; i < meter->processes.all.count; i++)
         add_process(counters, meter->processes.all.items[i], meter);

@@ -10,8 +10,8 @@ typedef struct {
     char name[NAME_BYTES];
     char script[SCRIPT_BYTES];
     uint64_t uses[USE_COUNT];
-    unsigned known_uses; /* a bit for each */
-    uint64_t active_ns;  /* when it last grew, on the elapsed clock */
+    UseSet known_uses;
+    uint64_t active_ns; /* when it last grew, on the elapsed clock */
 } CounterSeries;
 
 typedef struct {
@@ -19,7 +19,7 @@ typedef struct {
     CounterSeries other; /* those that found no room */
     uint64_t awake_ns;
     uint64_t totals[TOTAL_FLOW_COUNT];
-    unsigned known_totals;
+    bool known_totals[TOTAL_FLOW_COUNT];
 } Counters;
 
 /* For each closed window. */

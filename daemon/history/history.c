@@ -71,28 +71,43 @@ static Entry entry_of(const Process *process, const Bucket *leaf, const Timeline
     return entry;
 }
 
-/* Brings its identity up to date. Returns whether it has news: it is new, or its sizes changed. */
-static bool book_sizes(Roster *roster, Entry *entry, const Process *process) {
-    bool is_new;
+static void note_measured(Identity *identity, const Process *process, const Bucket *window) {
+    const Flow *cpu = &process->flows[USE_CPU_NS];
+    if (!use_set_has(identity->known_uses, USE_CPU_NS))
+        identity->cpu_since_ns =
+            amount_is_measured(cpu->late) ? cpu->late.from_ns : cpu->window.from_ns;
+    UseSet measured = process_measured_uses(process);
+    identity->known_uses |= measured;
+    if (process->gone)
+        return;
+    UseSet lost = identity->known_uses & ~measured & ~use_set_of(USE_GPU_NJ);
+    if (lost & ~(UseSet)identity->lost_uses)
+        identity->lost_since_ns = window->from_ns;
+    identity->lost_uses = (uint8_t)lost;
+}
+
+static Identity *enter_process(Roster *roster, const Process *process, const Bucket *window,
+                               bool *is_new) {
     Identity *identity = roster_enter(roster, process->serial, process->reading.name,
-                                      process->reading.script, process->app, &is_new);
-    bool changed = is_new && process->counted_from_ns > 0;
+                                      process->reading.script, process->app, is_new);
+    if (*is_new)
+        identity->seen_elapsed_ns = (int64_t)window->end_elapsed_ns;
+    identity->stayed |= !*is_new && !process->gone;
     identity->pid = process->reading.pid;
     identity->start_elapsed_ns = process->start_elapsed_ns;
     identity->end_elapsed_ns = process->end_elapsed_ns;
+    note_measured(identity, process, window);
 
-    const Flow *cpu = &process->flows[USE_CPU_NS];
-    if (!(identity->known_uses & 1U << USE_CPU_NS))
-        identity->cpu_since_ns =
-            amount_is_measured(cpu->late) ? cpu->late.from_ns : cpu->window.from_ns;
     uint64_t quanta[USE_COUNT];
-    for (int use = 0; use < USE_COUNT; use++) {
+    for (int use = 0; use < USE_COUNT; use++)
         quanta[use] = process->flows[use].total / use_quantum(use);
-        if (amount_is_measured(process->flows[use].window))
-            identity->known_uses |= (uint8_t)(1U << use);
-    }
     identity->weight = (float)uses_weight(quanta);
+    return identity;
+}
 
+/* Returns whether the entry has news of them: the process is new, or one has changed. */
+static bool book_sizes(Entry *entry, Identity *identity, const Process *process, bool is_new) {
+    bool changed = is_new && process->counted_from_ns > 0;
     bool restated = is_new;
     for (int size = 0; size < SIZE_COUNT; size++) {
         uint32_t now = size_quanta(process->peak_bytes[size]);
@@ -124,8 +139,11 @@ static void book_processes(History *history, const Meter *meter, const Bucket *l
         Entry *entry = &entries->items[i];
         bool used = uses_any(entry->uses);
         bool has_news = false;
-        if (is_window && (used || process->windows_gone == 0))
-            has_news = book_sizes(&history->roster, entry, process) || restate;
+        if (is_window && (used || process->windows_gone == 0)) {
+            bool is_new;
+            Identity *identity = enter_process(&history->roster, process, leaf, &is_new);
+            has_news = book_sizes(entry, identity, process, is_new) || restate;
+        }
         if (used)
             entry->flags &= ~(unsigned)ENTRY_QUIET;
         if (used || has_news)
@@ -145,12 +163,12 @@ static void enter_remainders(Roster *roster, const Meter *meter) {
         identity->pid = NO_PID;
         identity->start_elapsed_ns = NO_TIME;
         identity->end_elapsed_ns = (int64_t)meter->clocks.elapsed_ns;
-        identity->known_uses |= 1U << USE_GPU_NS;
+        identity->known_uses |= use_set_of(USE_GPU_NS); /* every GPU user is tracked */
         uint64_t quanta[USE_COUNT];
         for (int use = 0; use < USE_COUNT; use++) {
             quanta[use] = remainder->uses[use].value / use_quantum(use);
             if (amount_is_measured(remainder->uses[use]))
-                identity->known_uses |= (uint8_t)(1U << use);
+                identity->known_uses |= use_set_of(use);
         }
         identity->weight += (float)uses_weight(quanta);
     }

@@ -1,6 +1,7 @@
 /* A slice as bytes, for memory only: masks say which fields follow, and integers are varints. */
 #pragma once
 
+#include "common/buffer.h"
 #include "daemon/history/slice.h"
 
 /* `awake_ns` is the slice's length, which most weights and measured spans equal. */

@@ -1,7 +1,8 @@
 #include "daemon/history/range.h"
 
 #include <math.h>
-#include <string.h>
+
+#include "daemon/history/cursor.h"
 
 Range range_select(const History *history, int64_t since_elapsed_ns, int64_t until_elapsed_ns) {
     const Tiers *tiers = &history->tiers;
@@ -17,10 +18,6 @@ uint64_t range_awake_ns(Range range) {
     return range.first ? range.last->until_ns - range.first->from_ns : 0;
 }
 
-static Unpacker open_bucket(const Bucket *bucket, SystemUse *system) {
-    return unpack_system(system, bucket_awake_ns(bucket), bucket->bytes, bucket->size);
-}
-
 /* The widest bucket after `bucket`, or the range's first for NULL. */
 static const Bucket *next_widest(const History *history, Range range, const Bucket *bucket) {
     if (!range.first)
@@ -33,56 +30,26 @@ void range_sum_system(const History *history, Range range, SystemUse *system) {
     *system = (SystemUse){0};
     for (const Bucket *bucket = NULL; (bucket = next_widest(history, range, bucket));) {
         SystemUse part;
-        open_bucket(bucket, &part);
+        bucket_open(bucket, &part);
         system_use_merge(system, &part);
     }
 }
 
-static bool begins_minute(const History *history, const Bucket *leaf) {
-    return leaf->tier != TIER_SAMPLES ||
-           tiers_holding(&history->tiers, TIER_MINUTES, leaf->from_ns)->from_ns == leaf->from_ns;
-}
-
-void range_standing_advance(const History *history, const Bucket *leaf, Standing *standing) {
-    if (begins_minute(history, leaf))
-        memset(standing, 0, history->roster.all.count * sizeof *standing);
-    SystemUse system;
-    Unpacker unpacker = open_bucket(leaf, &system);
-    size_t hint = 0;
-    for (Entry entry; unpack_entry(&unpacker, &entry);) {
-        ptrdiff_t at = roster_find(&history->roster, entry.serial, &hint);
-        if (at < 0 || (entry.flags & ENTRY_UNGAUGED))
-            continue;
-        standing[at].known = true;
-        for (int size = 0; size < SIZE_COUNT; size++)
-            standing[at].sizes[size] = (int32_t)entry.sizes[size];
-    }
-}
-
-void range_standing_before(const History *history, const Bucket *leaf, Standing *standing) {
-    if (begins_minute(history, leaf))
-        return;
-    const Bucket *minute = tiers_holding(&history->tiers, TIER_MINUTES, leaf->from_ns);
-    for (const Bucket *earlier = tiers_holding(&history->tiers, TIER_SAMPLES, minute->from_ns);
-         earlier != leaf; earlier++)
-        range_standing_advance(history, earlier, standing);
-}
-
+/* For a range that begins within a minute, after its processes have restated their sizes. */
 static void start_with_standing(const History *history, const Bucket *first, Account *accounts) {
-    const Roster *roster = &history->roster;
-    Standing *standing = alloc_zeroed(roster->all.count, sizeof *standing);
-    range_standing_before(history, first, standing);
-    range_standing_advance(history, first, standing);
-    for (size_t i = 0; i < roster->all.count; i++) {
-        if (!standing[i].known)
+    Cursor cursor = {.history = history};
+    cursor_move(&cursor, first);
+    for (size_t i = 0; i < cursor.standing.count; i++) {
+        const Standing *standing = &cursor.standing.items[i];
+        Account *account = &accounts[standing->identity];
+        if (identity_ended_by(&history->roster.all.items[standing->identity],
+                              first->start_elapsed_ns))
             continue;
-        int64_t end_ns = roster->all.items[i].end_elapsed_ns;
-        if (end_ns != NO_TIME && end_ns <= (int64_t)first->start_elapsed_ns)
-            continue;
-        accounts[i].present = accounts[i].gauged = true;
-        memcpy(accounts[i].sizes, standing[i].sizes, sizeof standing[i].sizes);
+        account->present = account->gauged = true;
+        for (int size = 0; size < SIZE_COUNT; size++)
+            account->sizes[size] = (int32_t)standing->sizes[size];
     }
-    free(standing);
+    cursor_finish(&cursor);
 }
 
 static void add_entry(Account *account, const Entry *entry, const Bucket *bucket) {
@@ -105,12 +72,12 @@ static void add_entry(Account *account, const Entry *entry, const Bucket *bucket
 void range_sum(const History *history, Range range, RangeSum *sum) {
     const Roster *roster = &history->roster;
     *sum = (RangeSum){.accounts = alloc_zeroed(roster->all.count, sizeof *sum->accounts)};
-    if (range.first && !begins_minute(history, range.first))
+    if (range.first && tiers_first_of_minute(&history->tiers, range.first) != range.first)
         start_with_standing(history, range.first, sum->accounts);
 
     for (const Bucket *bucket = NULL; (bucket = next_widest(history, range, bucket));) {
         SystemUse part;
-        Unpacker unpacker = open_bucket(bucket, &part);
+        Unpacker unpacker = bucket_open(bucket, &part);
         system_use_merge(&sum->system, &part);
         size_t hint = 0;
         for (Entry entry; unpack_entry(&unpacker, &entry);) {
@@ -127,7 +94,7 @@ void range_sum(const History *history, Range range, RangeSum *sum) {
 /* A rolled-up leaf holds only extremes, and the power source tells which came first. */
 static double charge_at_edge(const Bucket *leaf, bool at_start) {
     SystemUse system;
-    open_bucket(leaf, &system);
+    bucket_open(leaf, &system);
     const Stat *charge = &system.stats[SYSTEM_BATTERY];
     bool draining = !(stat_mean(&system.stats[SYSTEM_ON_BATTERY]) <= 0);
     return charge->weight_s == 0 ? NAN : draining == at_start ? charge->max : charge->min;
@@ -139,7 +106,9 @@ bool range_battery(const History *history, Range range, double *from_percent, do
     /* A window's gauge is read at its end, so the range began with that of the one before. */
     const Bucket *before = tiers_leaf_before(&history->tiers, range.first);
     bool adjoins = before && before->end_elapsed_ns + NS_PER_S > range.first->start_elapsed_ns;
-    *from_percent = adjoins ? charge_at_edge(before, false) : charge_at_edge(range.first, true);
+    *from_percent = adjoins ? charge_at_edge(before, false) : NAN;
+    if (isnan(*from_percent))
+        *from_percent = charge_at_edge(range.first, true);
     *to_percent = charge_at_edge(range.last, false);
     return !isnan(*from_percent) && !isnan(*to_percent);
 }

@@ -30,14 +30,3 @@ void range_sum_system(const History *history, Range range, SystemUse *system);
 
 /* The battery's charge as the range began and as it ended. False if either is unknown. */
 bool range_battery(const History *history, Range range, double *from_percent, double *to_percent);
-
-/* A process has an entry only where it has news. This follows what its sizes are meanwhile. */
-typedef struct {
-    int32_t sizes[SIZE_COUNT];
-    bool known;
-} Standing;
-
-/* Sets `standing`, in the roster's order, to what held just before the leaf. */
-void range_standing_before(const History *history, const Bucket *leaf, Standing *standing);
-/* Moves `standing` on to what held in the leaf. */
-void range_standing_advance(const History *history, const Bucket *leaf, Standing *standing);

@@ -20,13 +20,23 @@ const char *identity_app(const Identity *identity) {
     return script + strlen(script) + 1;
 }
 
-unsigned identity_known_uses(const Identity *identity, uint64_t until_ns) {
-    unsigned known = identity->known_uses;
-    if (known & 1U << USE_GPU_NS)
-        known |= 1U << USE_GPU_NJ; /* wherever the rail is */
+UseSet identity_known_uses(const Identity *identity, uint64_t from_ns, uint64_t until_ns) {
+    UseSet known = identity->known_uses;
     if (until_ns <= identity->cpu_since_ns)
-        known &= ~(1U << USE_CPU_NS | 1U << USE_CPU_NJ);
-    return known;
+        known &= ~USE_SET_CPU;
+    if (from_ns >= identity->lost_since_ns)
+        known &= ~(UseSet)identity->lost_uses;
+    /* Its share is known wherever its GPU time and the rail are. */
+    return use_set_has(known, USE_GPU_NS) ? known | use_set_of(USE_GPU_NJ)
+                                          : known & ~use_set_of(USE_GPU_NJ);
+}
+
+bool identity_ended_by(const Identity *identity, uint64_t elapsed_ns) {
+    return identity->end_elapsed_ns != NO_TIME && identity->end_elapsed_ns <= (int64_t)elapsed_ns;
+}
+
+bool identity_was_glimpsed(const Identity *identity) {
+    return identity->pid != NO_PID && identity->end_elapsed_ns != NO_TIME && !identity->stayed;
 }
 
 double identity_size_bytes(const Identity *identity, int size, int64_t difference) {
@@ -99,15 +109,15 @@ void roster_prune(Roster *roster, uint64_t held_since_elapsed_ns, bool by_age) {
     size_t kept = 0;
     for (size_t i = 0; i < roster->all.count; i++) {
         Identity *identity = &roster->all.items[i];
-        if (identity->end_elapsed_ns != NO_TIME &&
-            identity->end_elapsed_ns <= (int64_t)held_since_elapsed_ns)
+        if (identity_ended_by(identity, held_since_elapsed_ns))
             forget_names(roster, identity);
         else
             roster->all.items[kept++] = *identity;
     }
     roster->all.count = kept;
     /* With that many alive, trying again at once would free nothing. */
-    roster->crowded_count = kept + PRUNED_AT_ONCE / 2;
+    if (crowded)
+        roster->crowded_count = kept + PRUNED_AT_ONCE / 2;
 }
 
 size_t roster_bytes(const Roster *roster) {

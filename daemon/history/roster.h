@@ -9,20 +9,24 @@ typedef struct {
     uint64_t serial;
     int64_t start_elapsed_ns; /* or NO_TIME */
     int64_t end_elapsed_ns;   /* NO_TIME while it runs; for an app, when it was last booked */
+    int64_t seen_elapsed_ns;  /* the end of its first window */
     uint64_t cpu_since_ns;    /* awake: from when its CPU use is known */
+    uint64_t lost_since_ns;   /* awake: from when its `lost_uses` are not */
     char *names;              /* name, script and app, each ended by a NUL */
     /* In quanta, plus one; 0 is unknown. */
     uint32_t base_sizes[SIZE_COUNT];
     uint32_t last_sizes[SIZE_COUNT];
-    int32_t pid; /* NO_PID for an app's remainder */
-    float weight;
-    uint8_t known_uses; /* a bit for each Use that was ever measured */
+    int32_t pid;       /* NO_PID for an app's remainder */
+    float weight;      /* see uses_weight */
+    UseSet known_uses; /* ever measured */
+    uint8_t lost_uses; /* once measured, but not in its last window */
+    bool stayed;       /* it was still there at its second tick */
 } Identity;
 
 typedef struct {
     ARRAY(Identity) all; /* by serial */
     size_t names_bytes;
-    size_t crowded_count;
+    size_t crowded_count; /* the least at which to evict again */
 } Roster;
 
 void roster_finish(Roster *roster);
@@ -40,7 +44,11 @@ ptrdiff_t roster_find(const Roster *roster, uint64_t serial, size_t *hint);
 const char *identity_name(const Identity *identity);
 const char *identity_script(const Identity *identity);
 const char *identity_app(const Identity *identity);
-/* A bit for each Use that is known for a range that ends at `until_ns`. */
-unsigned identity_known_uses(const Identity *identity, uint64_t until_ns);
+/* Those that are known for some of a span of awake time. */
+UseSet identity_known_uses(const Identity *identity, uint64_t from_ns, uint64_t until_ns);
+bool identity_ended_by(const Identity *identity, uint64_t elapsed_ns);
+/* It ended too soon to be measured. What is unknown of it is then no more than any exit loses, and
+ * must not make the sum of all its namesakes unknown. */
+bool identity_was_glimpsed(const Identity *identity);
 /* NAN if unknown. */
 double identity_size_bytes(const Identity *identity, int size, int64_t difference);

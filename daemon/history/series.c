@@ -41,95 +41,96 @@ bool series_holds(ProcessMetric metric) {
     return held;
 }
 
-void process_series_init(ProcessSeries *series, const History *history, const bool *chosen) {
-    *series = (ProcessSeries){.history = history, .chosen = chosen};
-    series->standing = alloc_zeroed(history->roster.all.count, sizeof *series->standing);
-    for (size_t i = 0; i < history->roster.all.count; i++)
-        if (chosen[i])
-            *ARRAY_PUSH(&series->members) = i;
-}
-
-void process_series_finish(ProcessSeries *series) {
-    free(series->standing);
-    ARRAY_FREE(&series->members);
-}
-
 typedef struct {
-    uint64_t uses[USE_COUNT];
-    uint64_t gpu_peak;
-    unsigned unknown_uses; /* a bit for each Use that some member present lacks */
-    double sizes[SIZE_COUNT];
-} LeafSum;
+    uint64_t order; /* by moment, and those who leave first */
+    double bytes;
+} SizeChange;
 
-static void add_uses(const ProcessSeries *series, Unpacker unpacker, LeafSum *sum) {
-    size_t hint = 0;
-    for (Entry entry; unpack_entry(&unpacker, &entry);) {
-        ptrdiff_t at = roster_find(&series->history->roster, entry.serial, &hint);
-        if (at < 0 || !series->chosen[at])
-            continue;
-        for (int use = 0; use < USE_COUNT; use++)
-            sum->uses[use] += entry.uses[use];
-        sum->gpu_peak = max_u64(sum->gpu_peak, entry.gpu_peak);
-    }
-}
-
-static void add_standing(const ProcessSeries *series, const Bucket *leaf, LeafSum *sum) {
+/* The most that the chosen held at once, each at its peak: in a rolled-up leaf, some may have come
+ * only after others had gone. */
+static double size_bytes(const Cursor *cursor, int size) {
+    const Bucket *leaf = cursor->leaf;
+    ARRAY(SizeChange) changes = {0};
+    double held = 0;
     bool anyone = false;
-    for (size_t i = 0; i < series->members.count; i++) {
-        const Standing *standing = &series->standing[series->members.items[i]];
-        const Identity *identity = &series->history->roster.all.items[series->members.items[i]];
-        bool ended = identity->end_elapsed_ns != NO_TIME &&
-                     identity->end_elapsed_ns <= (int64_t)leaf->end_elapsed_ns;
-        if (!standing->known || (ended && leaf->tier == TIER_SAMPLES))
+    for (size_t i = 0; i < cursor->standing.count; i++) {
+        const Standing *standing = &cursor->standing.items[i];
+        const Identity *identity = &cursor->history->roster.all.items[standing->identity];
+        double bytes = identity_size_bytes(identity, size, standing->sizes[size]);
+        bool left = identity_ended_by(identity, leaf->end_elapsed_ns);
+        if (left ? leaf->tier == TIER_SAMPLES || isnan(bytes)
+                 : isnan(bytes) && identity_was_glimpsed(identity))
             continue;
         anyone = true;
-        sum->unknown_uses |= ~identity_known_uses(identity, leaf->until_ns);
-        for (int size = 0; size < SIZE_COUNT; size++)
-            sum->sizes[size] += identity_size_bytes(identity, size, standing->sizes[size]);
+        if (leaf->tier == TIER_SAMPLES || isnan(bytes) ||
+            identity->seen_elapsed_ns <= (int64_t)leaf->start_elapsed_ns)
+            held += bytes;
+        else
+            *ARRAY_PUSH(&changes) =
+                (SizeChange){2 * (uint64_t)identity->seen_elapsed_ns + 1, bytes};
+        if (left) {
+            int64_t end_ns = identity->end_elapsed_ns > identity->seen_elapsed_ns
+                                 ? identity->end_elapsed_ns
+                                 : identity->seen_elapsed_ns + 1;
+            *ARRAY_PUSH(&changes) = (SizeChange){2 * (uint64_t)end_ns, -bytes};
+        }
     }
-    for (int size = 0; size < SIZE_COUNT && !anyone; size++)
-        sum->sizes[size] = NAN;
+    ARRAY_SORT(&changes, array_compare_keys);
+    double most = held;
+    for (size_t i = 0; i < changes.count; i++) {
+        held += changes.items[i].bytes;
+        most = fmax(most, held);
+    }
+    ARRAY_FREE(&changes);
+    return anyone ? most : NAN;
 }
 
-/* Returns the metrics whose peak within the leaf was not kept, a bit for each. */
-static unsigned add_leaf(ProcessSeries *series, const Bucket *leaf, Stat *stats) {
-    if (!series->last_leaf)
-        range_standing_before(series->history, leaf, series->standing);
-    range_standing_advance(series->history, leaf, series->standing);
-    series->last_leaf = leaf;
+/* Those that are known for all of the chosen who were there. */
+static UseSet known_uses(const Cursor *cursor) {
+    const Bucket *leaf = cursor->leaf;
+    UseSet known = ~0U;
+    for (size_t i = 0; i < cursor->standing.count; i++) {
+        const Identity *identity =
+            &cursor->history->roster.all.items[cursor->standing.items[i].identity];
+        if (!identity_ended_by(identity, leaf->start_elapsed_ns) &&
+            !identity_was_glimpsed(identity))
+            known &= identity_known_uses(identity, leaf->from_ns, leaf->until_ns);
+    }
+    return known;
+}
 
-    SystemUse system;
-    LeafSum sum = {0};
-    add_uses(series, unpack_system(&system, bucket_awake_ns(leaf), leaf->bytes, leaf->size), &sum);
-    add_standing(series, leaf, &sum);
-
-    unsigned peakless = 0;
+/* `peakless` marks the metrics whose peak within a leaf was not kept. */
+static void add_leaf(const Cursor *cursor, Stat *stats, bool *peakless) {
+    const Bucket *leaf = cursor->leaf;
+    UseSet known = known_uses(cursor);
     for (size_t i = 0; i < COUNT_OF(rates); i++) {
-        double measured_s = from_nano(system.measured_ns[rates[i].total]);
-        if (measured_s == 0 || (sum.unknown_uses & 1U << rates[i].use))
+        int use = (int)rates[i].use;
+        double measured_s = from_nano(cursor->system.measured_ns[rates[i].total]);
+        if (measured_s == 0 || !use_set_has(known, use))
             continue;
         Stat *stat = &stats[rates[i].metric];
-        double amount = use_from_quanta((int)rates[i].use, sum.uses[rates[i].use]);
+        double amount = use_from_quanta(use, cursor->uses[use]);
         stat_add(stat, rates[i].scale * amount / measured_s, measured_s);
-        if (rates[i].use == USE_GPU_NS)
-            stat->max = fmax(stat->max, (double)sum.gpu_peak / PEAK_QUANTA_PER_PERCENT);
+        if (use == USE_GPU_NS)
+            stat->max = fmax(stat->max, (double)cursor->gpu_peak / PEAK_QUANTA_PER_PERCENT);
         else if (leaf->tier != TIER_SAMPLES && amount > 0)
-            peakless |= 1U << rates[i].metric;
+            peakless[rates[i].metric] = true;
     }
     for (int size = 0; size < SIZE_COUNT; size++)
-        stat_add(&stats[sizes[size]], sum.sizes[size], from_nano(bucket_awake_ns(leaf)));
-    return peakless;
+        stat_add(&stats[sizes[size]], size_bytes(cursor, size), from_nano(bucket_awake_ns(leaf)));
 }
 
-void process_series_step(ProcessSeries *series, Range step, Statistic statistic,
+void series_of_processes(Cursor *cursor, Range step, Statistic statistic,
                          double values[PROCESS_METRIC_COUNT]) {
     Stat stats[PROCESS_METRIC_COUNT] = {0};
-    unsigned peakless = 0;
+    bool peakless[PROCESS_METRIC_COUNT] = {0};
     for (const Bucket *leaf = step.first; leaf;
-         leaf = leaf == step.last ? NULL : tiers_leaf_after(&series->history->tiers, leaf))
-        peakless |= add_leaf(series, leaf, stats);
+         leaf = leaf == step.last ? NULL : tiers_leaf_after(&cursor->history->tiers, leaf)) {
+        cursor_move(cursor, leaf);
+        add_leaf(cursor, stats, peakless);
+    }
     for (int metric = 0; metric < PROCESS_METRIC_COUNT; metric++)
-        values[metric] = statistic == STATISTIC_MAX && (peakless & 1U << metric)
+        values[metric] = statistic == STATISTIC_MAX && peakless[metric]
                              ? NAN
                              : stat_value(&stats[metric], statistic);
 }

@@ -44,7 +44,7 @@ uint64_t entry_gpu_rate(const Entry *entry, uint64_t awake_ns) {
     return percent < 1e12 ? (uint64_t)(percent * PEAK_QUANTA_PER_PERCENT + 0.5) : 0;
 }
 
-void entry_merge(Entry *into, const Entry *more) {
+static void entry_merge(Entry *into, const Entry *more) {
     for (int use = 0; use < USE_COUNT; use++)
         into->uses[use] += more->uses[use];
     into->gpu_peak = max_u64(into->gpu_peak, more->gpu_peak);
@@ -80,13 +80,6 @@ void slice_merge(Slice *into, const Slice *more, Entries *spare) {
     Entries merged = *spare;
     *spare = into->entries;
     into->entries = merged;
-}
-
-bool uses_any(const uint64_t uses[USE_COUNT]) {
-    uint64_t any = 0;
-    for (int use = 0; use < USE_COUNT; use++)
-        any |= uses[use];
-    return any != 0;
 }
 
 double uses_weight(const uint64_t quanta[USE_COUNT]) {

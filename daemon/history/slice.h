@@ -1,7 +1,6 @@
-/* What happened in one stretch of time, and the few bytes that it is stored in. */
+/* What happened in one stretch of time, and how stretches add up. */
 #pragma once
 
-#include "common/buffer.h"
 #include "daemon/meter/meter.h"
 
 /* Amounts are stored as whole quanta, which add up exactly and take few bytes. */
@@ -65,11 +64,9 @@ double stat_mean(const Stat *stat);
 void system_use_merge(SystemUse *into, const SystemUse *more);
 /* Its GPU time over `awake_ns`, in the quanta of a peak. */
 uint64_t entry_gpu_rate(const Entry *entry, uint64_t awake_ns);
-void entry_merge(Entry *into, const Entry *more);
 /* Uses `spare` as room to work in. */
 void slice_merge(Slice *into, const Slice *more, Entries *spare);
 
-bool uses_any(const uint64_t uses[USE_COUNT]);
 /* How much it matters, in joules or their like. */
 double uses_weight(const uint64_t quanta[USE_COUNT]);
 /* Adds all but the largest processes and apps to SERIAL_OTHER. */

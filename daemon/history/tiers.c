@@ -47,8 +47,10 @@ static Bucket *holding(const Tiers *tiers, uint32_t tier, uint64_t at_ns) {
     return found ? &held->buckets.items[at] : NULL;
 }
 
-const Bucket *tiers_holding(const Tiers *tiers, uint32_t tier, uint64_t at_ns) {
-    return holding(tiers, tier, at_ns);
+const Bucket *tiers_first_of_minute(const Tiers *tiers, const Bucket *leaf) {
+    if (leaf->tier != TIER_SAMPLES)
+        return leaf;
+    return holding(tiers, TIER_SAMPLES, holding(tiers, TIER_MINUTES, leaf->from_ns)->from_ns);
 }
 
 static void unpack(Tiers *tiers, const Bucket *bucket) {
@@ -100,11 +102,15 @@ static void drop_old(Tiers *tiers, uint32_t index, uint64_t now_elapsed_ns) {
     }
 }
 
+uint64_t tiers_cell_end_ns(const Tiers *tiers, uint64_t elapsed_ns, uint64_t cell_ns) {
+    uint64_t phase_ns = (elapsed_ns + tiers->grid_offset_ns - GRID_SLACK_NS) % cell_ns;
+    return elapsed_ns + (cell_ns - phase_ns) - GRID_SLACK_NS;
+}
+
 static bool in_same_cell(const Tiers *tiers, uint32_t tier, uint64_t a_ns, uint64_t b_ns) {
     uint64_t cell_ns = limits[tier].resolution_ns;
-    /* Less a millisecond, so that a window that ends on the minute closes that minute. */
-    uint64_t offset_ns = tiers->grid_offset_ns - NS_PER_MS;
-    return cell_ns && (a_ns + offset_ns) / cell_ns == (b_ns + offset_ns) / cell_ns;
+    return cell_ns &&
+           tiers_cell_end_ns(tiers, a_ns, cell_ns) == tiers_cell_end_ns(tiers, b_ns, cell_ns);
 }
 
 Bucket tiers_next_window(Tiers *tiers, const Clocks *end, uint64_t window_ns) {
@@ -161,13 +167,24 @@ void tiers_append(Tiers *tiers, const Bucket *window, Slice *slice) {
         drop_old(tiers, tier, window->end_elapsed_ns);
 }
 
+/* Late time adds to what the window already held of the same process. */
+static void note_amended_peaks(Slice *more, const Slice *amended, const Bucket *window) {
+    for (size_t i = 0; i < more->entries.count; i++) {
+        Entry *entry = &more->entries.items[i];
+        size_t at = ARRAY_LOWER_BOUND(&amended->entries, entry->serial);
+        entry->gpu_peak = entry_gpu_rate(&amended->entries.items[at], bucket_awake_ns(window));
+    }
+}
+
 void tiers_amend(Tiers *tiers, const Bucket *leaf, Slice *more) {
+    if (leaf->tier != TIER_SAMPLES)
+        note_peaks(more, leaf);
     for (uint32_t tier = leaf->tier; tier < TIER_COUNT; tier++) {
         Bucket *bucket = holding(tiers, tier, leaf->from_ns);
-        if (tier != TIER_SAMPLES)
-            note_peaks(more, leaf);
         unpack(tiers, bucket);
         slice_merge(&tiers->unpacked, more, &tiers->spare);
+        if (tier == TIER_SAMPLES)
+            note_amended_peaks(more, &tiers->unpacked, leaf);
         repack(tiers, bucket, tier != TIER_SAMPLES && bucket == newest(tiers, tier));
     }
 }

@@ -7,6 +7,8 @@
 #include "daemon/history/packing.h"
 
 #define HISTORY_REACH_NS (NS_PER_S * 86400 * 7)
+/* A window that ends less than this after the minute still closes that minute. */
+#define GRID_SLACK_NS NS_PER_MS
 
 enum { TIER_SAMPLES, TIER_MINUTES, TIER_QUARTERS, TIER_COUNT };
 
@@ -35,6 +37,10 @@ static inline uint64_t bucket_awake_ns(const Bucket *bucket) {
     return bucket->until_ns - bucket->from_ns;
 }
 
+static inline Unpacker bucket_open(const Bucket *bucket, SystemUse *system) {
+    return unpack_system(system, bucket_awake_ns(bucket), bucket->bytes, bucket->size);
+}
+
 void tiers_finish(Tiers *tiers);
 /* 0 for the samples, whose length varies. */
 uint64_t tier_resolution_ns(uint32_t tier);
@@ -57,5 +63,8 @@ const Bucket *tiers_first_leaf_ending_after(const Tiers *tiers, uint64_t elapsed
 
 /* The coarsest bucket that starts at the leaf edge `from_ns` and ends by `until_ns`. */
 const Bucket *tiers_widest(const Tiers *tiers, uint64_t from_ns, uint64_t until_ns);
-/* The bucket of `tier` that holds the moment just after `at_ns`. */
-const Bucket *tiers_holding(const Tiers *tiers, uint32_t tier, uint64_t at_ns);
+/* The first sample of a sample's minute. A leaf that is rolled up is its own. */
+const Bucket *tiers_first_of_minute(const Tiers *tiers, const Bucket *leaf);
+/* The end of the cell that holds a moment, on a grid of `cell_ns` that is in step with the tiers.
+ */
+uint64_t tiers_cell_end_ns(const Tiers *tiers, uint64_t elapsed_ns, uint64_t cell_ns);

@@ -9,7 +9,7 @@ typedef struct {
     char name[NAME_BYTES];
     bool has_process; /* that is tracked */
     bool in_all_apps; /* at their last good read */
-    bool just_listed;
+    bool just_listed; /* by the read under way */
 
     Counter gpu_energy;
     uint64_t gpu_ns;             /* since that counter was last read */
@@ -43,12 +43,16 @@ typedef struct {
 } AppTable;
 
 void app_table_finish(AppTable *table);
+/* NULL if there is none. */
+App *app_table_find(const AppTable *table, uint64_t id);
+/* Adds it if it is new. `name` may be NULL. Both pointers are good until the next one is added. */
+App *app_table_enter(AppTable *table, uint64_t id, const char name[NAME_BYTES]);
 /* Empty if unknown. */
 const char *app_table_name(const AppTable *table, uint64_t id);
 /* Names the processes' apps, and credits the apps with this reading's steps. */
 void app_table_credit(AppTable *table, ProcessTable *processes, const Reading *reading);
-/* For fresh `apps`, after app_table_credit. Returns whether any had a GPU energy counter. */
-bool app_table_read_costs(AppTable *table, const Reading *reading);
+/* For fresh `apps`, after app_table_credit. */
+void app_table_read_costs(AppTable *table, const Reading *reading);
 /* The weight of one of the process's GPU-seconds: 1 for an average app, and where it is unknown. */
 double app_table_cost(const AppTable *table, const Process *process, uint64_t now_ns);
 void app_table_drop_unused(AppTable *table, const ProcessTable *processes);

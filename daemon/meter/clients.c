@@ -7,7 +7,10 @@
 
 /* A walk can end early without an error, so a missing client may come back. */
 #define MISSING_CLIENT_NS (300 * NS_PER_S)
+/* A busy client that cannot be read holds the sharing of energy up for this long. */
 #define UNREADABLE_CLIENT_NS (15 * NS_PER_S)
+
+enum { MOST_MISSING_CLIENTS = 4096 };
 
 static Client *find_or_add(ClientTable *table, ProcessTable *processes, const ClientReading *read,
                            const Reading *reading) {
@@ -47,12 +50,14 @@ static Amount measure(Client *client, const uint64_t *queues_ns, size_t count, u
     return gain;
 }
 
+/* Ids only count up, so under churn it is the oldest clients that keep their places. */
 static void drop_missing(ClientTable *table, uint64_t now_ns) {
     size_t kept = 0;
+    size_t missing = 0;
     for (size_t i = 0; i < table->all.count; i++) {
         Client *client = &table->all.items[i];
-        if (client->listed ||
-            (!client->owner->gone && now_ns - client->seen_ns <= MISSING_CLIENT_NS)) {
+        bool may_return = !client->owner->gone && now_ns - client->seen_ns <= MISSING_CLIENT_NS;
+        if (client->listed || (may_return && ++missing <= MOST_MISSING_CLIENTS)) {
             table->all.items[kept++] = *client;
         } else {
             client->owner->client_records--;
@@ -75,8 +80,10 @@ Amount client_table_read(ClientTable *table, ProcessTable *processes, const Read
     table->incomplete = false;
 
     uint64_t highest_id = table->highest_id;
-    uint64_t total_ns = 0;
-    bool any_readable = reading->clients.count == 0;
+    Amount total = {0};
+    if (table->ever_read && reading->clients.count == 0)
+        total = (Amount){0, table->read_ns, now_ns};
+    table->has_baseline |= reading->clients.count == 0;
     for (size_t i = 0; i < reading->clients.count; i++) {
         const ClientReading *read = &reading->clients.items[i];
         Client *client = find_or_add(table, processes, read, reading);
@@ -90,7 +97,7 @@ Amount client_table_read(ClientTable *table, ProcessTable *processes, const Read
             const uint64_t *queues_ns =
                 read->queue_count ? reading->queues_ns.items + read->first_queue : NULL;
             gain = measure(client, queues_ns, read->queue_count, now_ns);
-            any_readable = true;
+            table->has_baseline = true;
         } else if (client->was_busy && now_ns - client->read_ns < UNREADABLE_CLIENT_NS) {
             table->incomplete = true;
         }
@@ -98,7 +105,7 @@ Amount client_table_read(ClientTable *table, ProcessTable *processes, const Read
         client->owner->gpu_unreadable |= !read->queues_read;
         if (gain.value > 0)
             flow_add(&client->owner->flows[USE_GPU_NS], gain, timeline);
-        total_ns += gain.value;
+        amount_merge(&total, gain);
     }
 
     for (size_t i = 0; i < processes->all.count; i++) {
@@ -112,9 +119,11 @@ Amount client_table_read(ClientTable *table, ProcessTable *processes, const Read
     }
     drop_missing(table, now_ns);
 
-    Amount total = {0};
-    if (table->ever_read && any_readable)
-        total = (Amount){total_ns, table->read_ns, now_ns};
+    /* A client that was out of sight reaches back into time that the total already covers. */
+    if (amount_is_measured(total)) {
+        total.from_ns = max_u64(min_u64(total.from_ns, table->read_ns), table->total_until_ns);
+        table->total_until_ns = now_ns;
+    }
     table->highest_id = highest_id;
     table->ever_read = true;
     table->read_ns = now_ns;

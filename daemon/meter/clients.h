@@ -18,7 +18,9 @@ typedef struct {
     ARRAY(Client) all; /* by id */
     uint64_t highest_id;
     bool ever_read;
+    bool has_baseline; /* some walk has told the GPU time of a client, or that there was none */
     uint64_t read_ns;
+    uint64_t total_until_ns;
     /* A busy client could not be read, so that shares of the GPU's energy would be wrong. */
     bool incomplete;
 } ClientTable;

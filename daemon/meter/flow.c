@@ -5,6 +5,10 @@
 #include "common/units.h"
 #include "daemon/source/reading.h"
 
+uint64_t share_of(uint64_t value, double share) {
+    return share < 1 ? min_u64(value, (uint64_t)((double)value * share)) : value;
+}
+
 void amount_merge(Amount *sum, Amount more) {
     if (!amount_is_measured(more))
         return;
@@ -19,7 +23,7 @@ uint64_t amount_before(Amount amount, uint64_t at_ns) {
     if (at_ns >= amount.until_ns)
         return amount.value;
     double share = (double)(at_ns - amount.from_ns) / (double)(amount.until_ns - amount.from_ns);
-    return min_u64(amount.value, (uint64_t)((double)amount.value * share));
+    return share_of(amount.value, share);
 }
 
 uint64_t amount_overlap_ns(Amount amount, uint64_t from_ns, uint64_t until_ns) {

@@ -14,6 +14,8 @@ static inline bool amount_is_measured(Amount amount) {
     return amount.until_ns != 0;
 }
 
+/* `share` is from 0 to 1, and 1 gives all of a value that a double cannot hold. */
+uint64_t share_of(uint64_t value, double share);
 void amount_merge(Amount *sum, Amount more);
 /* The part that falls before `at_ns`. Parts cut with this add up to the whole exactly. */
 uint64_t amount_before(Amount amount, uint64_t at_ns);
@@ -36,6 +38,10 @@ typedef struct {
 /* Since the last tick, wherever it belongs. */
 static inline uint64_t flow_gained(const Flow *flow) {
     return flow->window.value + flow->late.value;
+}
+
+static inline bool flow_is_measured(const Flow *flow) {
+    return amount_is_measured(flow->window) || amount_is_measured(flow->late);
 }
 
 /* How much of a span those gains cover. */

@@ -5,8 +5,6 @@
 #include "common/units.h"
 #include "daemon/meter/window.h"
 
-/* How long a process that has ended waits for its share of a rail that is late. */
-#define CLAIM_WINDOWS 16
 /* How long the apps' remainders wait for the processes that they must be set against. */
 #define PROCESSES_GRACE_NS (300 * NS_PER_S)
 
@@ -33,11 +31,6 @@ static void add_total(Meter *meter, Total total, Amount amount) {
     flow_add(&meter->totals[total], amount, &meter->timeline);
 }
 
-static bool is_done(const Process *process) {
-    return process->gone && process->client_records == 0 &&
-           (process->gpu_claim == 0 || process->windows_gone > CLAIM_WINDOWS);
-}
-
 static void advance(Meter *meter, const Reading *reading) {
     if (!meter->started) {
         meter->started = true;
@@ -50,10 +43,8 @@ static void advance(Meter *meter, const Reading *reading) {
     for (int total = 0; total < TOTAL_FLOW_COUNT; total++)
         flow_advance(&meter->totals[total], closed);
     if (closed) {
-        for (size_t i = 0; i < meter->processes.all.count; i++)
-            if (is_done(meter->processes.all.items[i]))
-                meter->ownerless_claim += meter->processes.all.items[i]->gpu_claim;
-        process_table_drop(&meter->processes, is_done);
+        claims_limit_waiting(&meter->claims, &meter->processes);
+        process_table_drop_done(&meter->processes);
         app_table_drop_unused(&meter->apps, &meter->processes);
         meter->apps.remainders.count = 0;
         meter->window_start = meter->clocks;
@@ -73,47 +64,6 @@ static void read_processes(Meter *meter, const Reading *reading) {
     add_total(meter, TOTAL_CPU_NS, total);
 }
 
-static void forget_claims(Meter *meter) {
-    for (size_t i = 0; i < meter->processes.all.count; i++)
-        meter->processes.all.items[i]->gpu_claim = 0;
-    meter->ownerless_claim = 0;
-    meter->unshared_nj = (Amount){0};
-}
-
-static void claim_gpu_energy(Meter *meter) {
-    for (size_t i = 0; i < meter->processes.all.count; i++) {
-        Process *process = meter->processes.all.items[i];
-        uint64_t gpu_ns = process->flows[USE_GPU_NS].step.value;
-        if (gpu_ns > 0 && meter->rails[RAIL_GPU].has_baseline)
-            process->gpu_claim +=
-                (double)gpu_ns * app_table_cost(&meter->apps, process, meter->timeline.now_ns);
-    }
-}
-
-/* Shares are cut from a running sum, so that they add up to the energy exactly. */
-static void share_gpu_energy(Meter *meter) {
-    Amount energy = meter->unshared_nj;
-    double claims = 0;
-    for (size_t i = 0; i < meter->processes.all.count; i++)
-        claims += meter->processes.all.items[i]->gpu_claim;
-    claims += meter->ownerless_claim;
-
-    double claimed = 0;
-    uint64_t given_nj = 0;
-    for (size_t i = 0; i < meter->processes.all.count; i++) {
-        Process *process = meter->processes.all.items[i];
-        if (process->gpu_claim == 0)
-            continue;
-        claimed += process->gpu_claim;
-        uint64_t due_nj = (uint64_t)((double)energy.value * (claimed / claims));
-        flow_add(&process->flows[USE_GPU_NJ],
-                 (Amount){due_nj - given_nj, energy.from_ns, energy.until_ns}, &meter->timeline);
-        given_nj = due_nj;
-    }
-    add_total(meter, TOTAL_SHARED_NJ, energy);
-    forget_claims(meter);
-}
-
 static void read_rails(Meter *meter, const Reading *reading) {
     /* The Neural Engine's counter stands still when it is idle and when it is frozen. The CPU's,
      * from the same driver, stands still only when frozen. */
@@ -125,20 +75,32 @@ static void read_rails(Meter *meter, const Reading *reading) {
         RailHabits habits = {.live = rail == RAIL_GPU,
                              .may_idle = rail == RAIL_GPU || (rail == RAIL_ANE && driver_awake)};
         bool restarted;
-        Amount energy = rail_read(&meter->rails[rail], reading->rails[rail],
-                                  reading->parts[PART_RAIL + rail].read_ns, meter->timeline.now_ns,
-                                  habits, &restarted);
-        add_total(meter, (Total)(TOTAL_GPU_NJ + rail), energy);
+        add_total(meter, (Total)(TOTAL_GPU_NJ + rail),
+                  rail_read(&meter->rails[rail], reading->rails[rail],
+                            reading->parts[PART_RAIL + rail].read_ns, meter->timeline.now_ns,
+                            habits, &restarted));
         if (rail == RAIL_GPU && restarted)
-            forget_claims(meter);
+            claims_cancel(&meter->claims, &meter->processes);
     }
+}
 
-    if (reading_has(reading, PART_GAUGE + SYSTEM_SYSTEM_POWER)) {
-        double span_ns = (double)(meter->timeline.now_ns - meter->step_from_ns);
-        double energy_nj = fmin(fmax(reading->gauges[SYSTEM_SYSTEM_POWER], 0) * span_ns, 0x1p63);
-        add_total(meter, TOTAL_SYSTEM_NJ,
-                  (Amount){(uint64_t)energy_nj, meter->step_from_ns, meter->timeline.now_ns});
-    }
+static void read_system_power(Meter *meter, const Reading *reading) {
+    if (!reading_has(reading, PART_GAUGE + SYSTEM_SYSTEM_POWER))
+        return;
+    double span_ns = (double)(meter->timeline.now_ns - meter->step_from_ns);
+    double energy_nj = fmin(fmax(reading->gauges[SYSTEM_SYSTEM_POWER], 0) * span_ns, 0x1p63);
+    add_total(meter, TOTAL_SYSTEM_NJ,
+              (Amount){(uint64_t)energy_nj, meter->step_from_ns, meter->timeline.now_ns});
+}
+
+/* Only once the energy and the GPU time of the same span are both in. */
+static void share_gpu_energy(Meter *meter) {
+    Amount energy = meter->totals[TOTAL_GPU_NJ].step;
+    amount_merge(&meter->claims.unpaid_nj, energy);
+    if (amount_is_measured(energy) && amount_is_measured(meter->totals[TOTAL_GPU_NS].step) &&
+        !meter->clients.incomplete)
+        add_total(meter, TOTAL_SHARED_NJ,
+                  claims_pay(&meter->claims, &meter->processes, &meter->timeline));
 }
 
 static Amount share_of_span(const Residency *residency, double percent) {
@@ -185,28 +147,27 @@ bool meter_add(Meter *meter, const Reading *reading) {
     if (meter->processes_fresh)
         read_processes(meter, reading);
 
-    bool had_clients = meter->clients.ever_read;
+    bool had_clients = meter->clients.has_baseline;
     meter->clients_fresh = is_fresh(meter, reading, PART_CLIENTS);
     if (meter->clients_fresh)
         add_total(meter, TOTAL_GPU_NS,
                   client_table_read(&meter->clients, &meter->processes, reading, &meter->timeline));
 
     app_table_credit(&meter->apps, &meter->processes, reading);
-    bool apps_have_energy =
-        is_fresh(meter, reading, PART_APPS) && app_table_read_costs(&meter->apps, reading);
+    bool apps_fresh = is_fresh(meter, reading, PART_APPS);
+    if (apps_fresh)
+        app_table_read_costs(&meter->apps, reading);
     read_all_apps(meter, reading);
 
-    claim_gpu_energy(meter);
+    if (meter->rails[RAIL_GPU].has_baseline)
+        claims_earn(&meter->processes, &meter->apps, meter->timeline.now_ns);
     read_rails(meter, reading);
-    Amount gpu_energy = meter->totals[TOTAL_GPU_NJ].step;
     if (had_clients)
-        amount_merge(&meter->unshared_nj, gpu_energy);
-    if (apps_have_energy)
-        meter->rail_beside_apps_nj += gpu_energy.value;
-    if (had_clients && amount_is_measured(gpu_energy) && !meter->clients.incomplete &&
-        amount_is_measured(meter->totals[TOTAL_GPU_NS].step))
         share_gpu_energy(meter);
+    if (apps_fresh && meter->apps.has_energy)
+        meter->rail_beside_apps_nj += meter->totals[TOTAL_GPU_NJ].step.value;
 
+    read_system_power(meter, reading);
     read_gpu_states(meter, reading);
 
     bool is_first = meter->timeline.now_ns == meter->timeline.first_ns;

@@ -2,7 +2,7 @@
  * tick closes a window over them. What a call leaves here is good until the next one. */
 #pragma once
 
-#include "daemon/meter/apps.h"
+#include "daemon/meter/claims.h"
 #include "daemon/meter/clients.h"
 #include "daemon/meter/rail.h"
 #include "daemon/meter/residency.h"
@@ -50,9 +50,8 @@ typedef struct {
     RailMeter rails[RAIL_COUNT];
     Flow totals[TOTAL_FLOW_COUNT];
 
-    Amount unshared_nj;     /* GPU energy that waits for the GPU time to share it by */
-    double ownerless_claim; /* of processes that were dropped meanwhile */
-    uint64_t rail_beside_apps_nj;
+    Claims claims;
+    uint64_t rail_beside_apps_nj; /* the GPU rail's gain while the apps' counters were read too */
 
     Residency step_states, step_throttle; /* from reading to reading */
     Residency states, throttle, limit;    /* from tick to tick */

@@ -36,6 +36,14 @@ uint64_t process_cpu_ns(const ProcessReading *reading) {
     return user_ns == UNREAD || system_ns == UNREAD ? UNREAD : user_ns + system_ns;
 }
 
+UseSet process_measured_uses(const Process *process) {
+    UseSet measured = 0;
+    for (int use = 0; use < USE_COUNT; use++)
+        if (flow_is_measured(&process->flows[use]))
+            measured |= use_set_of(use);
+    return measured;
+}
+
 const char *process_unread_reason(const ProcessReading *reading, const Metric *metric) {
     if (process_cpu_ns(reading) == UNREAD)
         return "the process is another user's, or could not be read";
@@ -143,17 +151,21 @@ static Process *match(ProcessTable *table, const ProcessReading *read, const Clo
 }
 
 static void take_reading(Process *process, const ProcessReading *read, const Clocks *clocks) {
-    char name[NAME_BYTES];
-    memcpy(name, process->reading.name, sizeof name);
+    /* Only once: a start that was in the future is still wrong when the clock has caught up. */
+    if (isnan(process->reading.start_time_s))
+        process->start_elapsed_ns = start_elapsed_ns(read, clocks);
+    ProcessReading before = process->reading;
     process->reading = *read;
     if (!read->name[0])
-        memcpy(process->reading.name, name, sizeof name);
+        memcpy(process->reading.name, before.name, NAME_BYTES);
+    if (!read->script[0] && (!read->name[0] || read->zombie))
+        memcpy(process->reading.script, before.script, SCRIPT_BYTES);
+    if (isnan(read->start_time_s))
+        process->reading.start_time_s = before.start_time_s;
     process->reading.counters[LIFETIME_CPU] = process_cpu_ns(read);
     process->identified = process->listed = true;
     process->gone = false;
     process->windows_gone = 0;
-    if (process->start_elapsed_ns == NO_TIME)
-        process->start_elapsed_ns = start_elapsed_ns(read, clocks);
     if (!read->zombie)
         process->end_elapsed_ns = NO_TIME;
     else if (process->end_elapsed_ns == NO_TIME)
@@ -164,8 +176,6 @@ static void measure(Process *process, const Timeline *timeline) {
     const uint64_t *values = process->reading.counters;
     for (size_t i = 0; i < COUNT_OF(counted); i++) {
         int flow = counted[i].flow;
-        if (values[counted[i].counter] == UNREAD)
-            continue;
         Amount gain =
             counter_advance(&process->counters[flow], values[counted[i].counter], timeline->now_ns);
         flow_add(&process->flows[flow], gain, timeline);
@@ -232,7 +242,11 @@ void process_table_advance(ProcessTable *table, bool window_closed) {
     }
 }
 
-void process_table_drop(ProcessTable *table, bool (*is_done)(const Process *)) {
+static bool is_done(const Process *process) {
+    return process->gone && process->client_records == 0 && process->gpu_claim == 0;
+}
+
+void process_table_drop_done(ProcessTable *table) {
     size_t kept = 0;
     for (size_t i = 0; i < table->holders.count; i++)
         if (!is_done(table->holders.items[i].process))

@@ -2,17 +2,11 @@
 #pragma once
 
 #include "daemon/meter/flow.h"
+#include "daemon/meter/use.h"
 #include "daemon/source/reading.h"
 
-typedef enum {
-    /* Kept in the history and by jobs: */
-    USE_CPU_NS,
-    USE_CPU_NJ,
-    USE_GPU_NS,
-    USE_GPU_NJ,
-    USE_ANE_NJ, /* of apps only */
-    USE_COUNT,
-    /* Of the present only: */
+/* A process's flows are its uses, then these, which are of the present only. */
+enum {
     FLOW_CHILD_CPU_NS = USE_COUNT,
     FLOW_INSTRUCTIONS,
     FLOW_CYCLES,
@@ -22,7 +16,7 @@ typedef enum {
     FLOW_DISK_READ,
     FLOW_DISK_WRITE,
     FLOW_COUNT,
-} Use;
+};
 
 typedef enum { SIZE_FOOTPRINT, SIZE_RESIDENT, SIZE_GPU, SIZE_COUNT } Size;
 
@@ -79,9 +73,11 @@ Process *process_table_owner(ProcessTable *table, const ClientReading *client,
                              const Reading *reading);
 Process *process_table_holder(const ProcessTable *table, int32_t pid);
 void process_end(Process *process, const Clocks *clocks);
-/* Frees those that `is_done` picks. */
-void process_table_drop(ProcessTable *table, bool (*is_done)(const Process *));
+/* Frees those that have gone, once no client points to them and they are owed no energy. */
+void process_table_drop_done(ProcessTable *table);
 
+/* Those that were measured since the last tick. */
+UseSet process_measured_uses(const Process *process);
 /* Why a counter or gauge of this process is UNREAD. */
 const char *process_unread_reason(const ProcessReading *reading, const Metric *metric);
 /* User and system time added, or UNREAD. */

@@ -30,6 +30,13 @@ static void take_baseline(RailMeter *rail, uint64_t nj, uint64_t stamp_ns, uint6
     rail->booked_ns = booked_ns;
 }
 
+/* With no stamps, a first move after a long standstill covers no one knows how long: the driver was
+ * frozen since before the baseline. */
+static bool thaws(const RailMeter *rail, uint64_t nj, uint64_t read_ns) {
+    return !rail->ever_published && rail->stood_still && nj != rail->nj &&
+           read_ns - rail->read_ns > SILENCE_NS;
+}
+
 Amount rail_read(RailMeter *rail, RailReading read, uint64_t read_ns, uint64_t now_ns,
                  RailHabits habits, bool *restarted) {
     uint64_t stamp_ns = trusted_stamp_ns(rail, read, read_ns, habits.live);
@@ -37,12 +44,10 @@ Amount rail_read(RailMeter *rail, RailReading read, uint64_t read_ns, uint64_t n
     /* Booking a live rail at the reading keeps its energy in step with the GPU time beside it. */
     bool current = habits.live && (stamp_ns == UNREAD || stamp_ns + SHORTEST_SPAN_NS > read_ns);
     uint64_t until_ns = min_u64(current || stamp_ns == UNREAD ? read_ns : stamp_ns, now_ns);
-
+    /* Both ends of a span must be on one footing: the driver's stamps, or else our reads. */
     bool stamped = stamp_ns != UNREAD && rail->stamp_ns != UNREAD;
-    /* Frozen since before the baseline, for no one knows how long. */
-    bool span_unknown = !habits.live && !stamped && !rail->ever_published && !habits.may_idle &&
-                        read.nj != rail->nj && rail->stood_still &&
-                        read_ns - rail->read_ns > SILENCE_NS;
+
+    bool span_unknown = !stamped && !habits.may_idle && thaws(rail, read.nj, read_ns);
     *restarted = !rail->has_baseline || read.nj < rail->nj || span_unknown;
     if (*restarted) {
         rail->ever_published |= span_unknown;
@@ -55,8 +60,9 @@ Amount rail_read(RailMeter *rail, RailReading read, uint64_t read_ns, uint64_t n
     uint64_t start_ns = stamped ? rail->stamp_ns : rail->read_ns;
     uint64_t end_ns = stamped ? stamp_ns : read_ns;
     rail->stood_still |= read.nj == rail->nj && read_ns > rail->read_ns;
-    if ((read.nj == rail->nj && !habits.may_idle) ||
-        end_ns < start_ns + (current ? 1 : SHORTEST_SPAN_NS))
+    bool frozen = read.nj == rail->nj && !habits.may_idle;
+    bool too_short = end_ns < start_ns + (current ? 1 : SHORTEST_SPAN_NS);
+    if (frozen || too_short) /* the next publication carries it */
         return (Amount){0};
 
     /* After a stamp that proved wrong, the energy is known to be younger than the last read. */

@@ -5,7 +5,7 @@
 
 typedef struct {
     int32_t pid;
-    bool active;
+    bool active, ended;
     char name[NAME_BYTES];
     char script[SCRIPT_BYTES];
     char app[NAME_BYTES];

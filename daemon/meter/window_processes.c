@@ -46,6 +46,7 @@ static void measure(const Meter *meter, const Process *process, SampleProcess *r
     const Timeline *timeline = &meter->timeline;
     row->pid = process->reading.pid;
     row->active = is_active(process);
+    row->ended = process->gone;
     memcpy(row->name, process->reading.name, NAME_BYTES);
     memcpy(row->script, process->reading.script, SCRIPT_BYTES);
     memcpy(row->app, process->app, NAME_BYTES);

@@ -39,9 +39,10 @@ void account_row_set_peaks(Row *row, double gpu_percent, const double sizes_byte
     row_set(row, ACCOUNT_GPU_MEMORY_MAX, sizes_bytes[SIZE_GPU]);
 }
 
-void account_row_add_to(const Row *row, double uses[USE_COUNT]) {
+void account_row_add_hidden(const Row *row, bool is_listed, double uses[USE_COUNT]) {
     for (int use = 0; use < USE_COUNT; use++)
-        uses[use] += row->values[use_metrics[use]];
+        if (!is_listed || isnan(row_value(row, (int)use_metrics[use])))
+            uses[use] += row->values[use_metrics[use]];
 }
 
 void account_set_own_uses(json_t *object, const double uses[USE_COUNT]) {
@@ -122,8 +123,7 @@ json_t *account_unavailable_json(const Engine *engine, const json_t *totals, con
             if (!json_is_null(json_is_object(value) ? json_object_get(value, "avg") : value))
                 continue;
             const char *reason = present_reason(&engine->meter.sample, name);
-            result_set_text(unavailable, name,
-                            reason[0] ? reason : "it was not measured in this range");
+            result_set_text(unavailable, name, reason[0] ? reason : NOT_IN_RANGE);
         }
     }
     return unavailable;

@@ -8,8 +8,8 @@
 /* Sets the row's times and energies, and its average over `covered_s`. Leaves it the peaks. */
 void account_row_set_uses(Row *row, const double uses[USE_COUNT], double covered_s);
 void account_row_set_peaks(Row *row, double gpu_percent, const double sizes_bytes[SIZE_COUNT]);
-/* Adds what is known of the row. */
-void account_row_add_to(const Row *row, double uses[USE_COUNT]);
+/* Adds what a reply does not show of the row: all of it, or the known part of what is null. */
+void account_row_add_hidden(const Row *row, bool is_listed, double uses[USE_COUNT]);
 
 /* The four uses that a process has. */
 void account_set_own_uses(json_t *object, const double uses[USE_COUNT]);

@@ -5,7 +5,7 @@
 static json_t *series_json(const CounterSeries *series, bool named) {
     double uses[USE_COUNT];
     for (int use = 0; use < USE_COUNT; use++)
-        uses[use] = series->known_uses & 1U << use ? from_nano(series->uses[use]) : NAN;
+        uses[use] = use_set_has(series->known_uses, use) ? from_nano(series->uses[use]) : NAN;
     json_t *object = json_object();
     if (named) {
         result_set_text(object, "name", series->name);
@@ -16,7 +16,7 @@ static json_t *series_json(const CounterSeries *series, bool named) {
 }
 
 static double total_of(const Counters *counters, Total total) {
-    return counters->known_totals & 1U << total ? from_nano(counters->totals[total]) : NAN;
+    return counters->known_totals[total] ? from_nano(counters->totals[total]) : NAN;
 }
 
 static bool run(Service *service, Call *call, const json_t *params, Problem *problem) {

@@ -84,9 +84,8 @@ static json_t *happening_json(const Happening *happening, const Engine *engine) 
 static bool parse_types(const json_t *params, unsigned *types, Problem *problem) {
     const json_t *value = param_value(params, &types_param);
     *types = value ? 0 : ~0U;
-    size_t count = json_is_array(value) ? json_array_size(value) : value != NULL;
-    for (size_t i = 0; i < count; i++) {
-        const json_t *name = json_is_array(value) ? json_array_get(value, i) : value;
+    for (size_t i = 0; i < value_item_count(value); i++) {
+        const json_t *name = value_item(value, i);
         if (!json_is_string(name))
             return param_refuse(&types_param, name, "a type of event", problem);
         Suggestion suggestion = {.typed = json_string_value(name)};

@@ -7,7 +7,7 @@
 #include "common/duration.h"
 #include "common/text.h"
 
-enum { QUOTED_BYTES = 100 };
+enum { QUOTED_BYTES = 100, LONGEST_S = 366 * 86400 };
 
 const json_t *param_value(const json_t *params, const Param *param) {
     const json_t *value = params ? json_object_get(params, param->name) : NULL;
@@ -31,6 +31,14 @@ bool problem_unknown(Problem *problem, const char *what, const char *typed,
         return problem_set(problem, "unknown %s \"%.*s\"; did you mean \"%s\"?", what, QUOTED_BYTES,
                            typed, suggestion);
     return problem_set(problem, "unknown %s \"%.*s\"", what, QUOTED_BYTES, typed);
+}
+
+size_t value_item_count(const json_t *value) {
+    return json_is_array(value) ? json_array_size(value) : value != NULL;
+}
+
+const json_t *value_item(const json_t *value, size_t index) {
+    return json_is_array(value) ? json_array_get(value, index) : value;
 }
 
 bool value_count(const json_t *value, size_t *count) {
@@ -105,10 +113,11 @@ bool param_duration(const json_t *params, const Param *param, uint64_t *duration
     if (!value)
         return true;
     double seconds = json_number_value(value);
-    *duration_ns = seconds > 0 && seconds < 1e9 ? (uint64_t)round(seconds * 1e9) : 0;
-    if (json_is_string(value) && !duration_parse(json_string_value(value), duration_ns))
-        *duration_ns = 0;
-    return *duration_ns > 0 || param_refuse(param, value, "a duration above 0", problem);
+    if (json_is_string(value) && duration_parse(json_string_value(value), duration_ns))
+        seconds = from_nano(*duration_ns);
+    *duration_ns = seconds > 0 && seconds <= LONGEST_S ? (uint64_t)round(seconds * 1e9) : 0;
+    return *duration_ns > 0 ||
+           param_refuse(param, value, "a duration above 0 and up to a year", problem);
 }
 
 bool param_pids(const json_t *params, const Param *param, int32_t *pids, size_t most, size_t *count,
@@ -116,13 +125,13 @@ bool param_pids(const json_t *params, const Param *param, int32_t *pids, size_t 
     const json_t *value = param_value(params, param);
     if (!value)
         return true;
-    *count = json_is_array(value) ? json_array_size(value) : 1;
+    *count = value_item_count(value);
     if (*count > most)
         return problem_set(problem, "%s: takes at most %zu, not %zu", param->name, most, *count);
     size_t pid = 0;
     bool valid = *count > 0;
     for (size_t i = 0; i < *count && valid; i++) {
-        valid = value_count(json_is_array(value) ? json_array_get(value, i) : value, &pid);
+        valid = value_count(value_item(value, i), &pid);
         pids[i] = (int32_t)pid;
     }
     return valid ||

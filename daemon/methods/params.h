@@ -10,6 +10,9 @@ bool param_refuse(const Param *param, const json_t *value, const char *expected,
 /* `unknown <what> "<typed>"`, with the suggestion unless that is NULL. Returns false. */
 bool problem_unknown(Problem *problem, const char *what, const char *typed, const char *suggestion);
 
+/* A value that is not a list stands for a list of one, and NULL for an empty one. */
+size_t value_item_count(const json_t *value);
+const json_t *value_item(const json_t *value, size_t index);
 /* From 0 to INT32_MAX, also written as 5.0 or "5". */
 bool value_count(const json_t *value, size_t *count);
 
@@ -21,7 +24,7 @@ bool param_text(const json_t *params, const Param *param, char *text, size_t tex
 /* `choices` ends with NULL. */
 bool param_choice(const json_t *params, const Param *param, const char *const *choices, int *index,
                   Problem *problem);
-/* Above 0: seconds, or text such as "1h30m". */
+/* Above 0 and up to a year: seconds, or text such as "1h30m". */
 bool param_duration(const json_t *params, const Param *param, uint64_t *duration_ns,
                     Problem *problem);
 /* One, or a list that is not empty. */

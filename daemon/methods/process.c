@@ -38,6 +38,8 @@ static json_t *process_json(const Engine *engine, const ProcessReading *read) {
         if (i == LIFETIME_GPU && !meter->clients_fresh)
             result_set_text(unavailable, metric->name,
                             meter_part_reason(&engine->feed->reading, PART_CLIENTS));
+        else if (i == LIFETIME_GPU && value == UNREAD)
+            result_set_text(unavailable, metric->name, "a GPU client's time could not be read");
         else if (value == UNREAD)
             result_set_text(unavailable, metric->name, process_unread_reason(read, metric));
         else if (value >= UINT64_C(1) << 53)

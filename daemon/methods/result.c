@@ -79,24 +79,43 @@ double result_round_stat(double value) {
     return round(value * scale) / scale;
 }
 
-ResultList result_list_begin(Buffer *out, json_t *head, const char *key) {
-    json_object_set_new(head, key, json_array());
+/* Encodes the head with the empty list last, then takes the two closing brackets back. */
+static ResultList begin(Buffer *out, json_t *head, const char *key, json_t *empty) {
+    ResultList list = {out, 0, json_is_array(empty) ? "]}" : "}}"};
+    json_object_set_new(head, key, empty);
     buffer_append_json(out, head);
-    out->count -= sizeof "]}" - 1;
+    out->count -= 2;
     json_decref(head);
-    return (ResultList){out, 0};
+    return list;
+}
+
+ResultList result_list_begin(Buffer *out, json_t *head, const char *key) {
+    return begin(out, head, key, json_array());
+}
+
+ResultList result_map_begin(Buffer *out, json_t *head, const char *key) {
+    return begin(out, head, key, json_object());
+}
+
+void result_map_add(ResultList *list, const char *key, json_t *value) {
+    if (list->rows++ > 0)
+        buffer_append_text(list->out, ",");
+    if (key) {
+        buffer_append_text(list->out, "\"");
+        buffer_append_text(list->out, key);
+        buffer_append_text(list->out, "\":");
+    }
+    if (list->out->count <= MAX_REPLY_BYTES) /* past that it is refused anyway */
+        buffer_append_json(list->out, value);
+    json_decref(value);
 }
 
 void result_list_add(ResultList *list, json_t *row) {
-    if (list->rows++ > 0)
-        buffer_append_text(list->out, ",");
-    if (list->out->count <= MAX_REPLY_BYTES) /* past that it is refused anyway */
-        buffer_append_json(list->out, row);
-    json_decref(row);
+    result_map_add(list, NULL, row);
 }
 
 void result_list_end(ResultList *list) {
-    buffer_append_text(list->out, "]}");
+    buffer_append_text(list->out, list->closing);
 }
 
 void result_list_reply(ResultList *list, Call *call) {

@@ -4,6 +4,8 @@
 #include "common/buffer.h"
 #include "daemon/methods/method.h"
 
+#define NOT_IN_RANGE "it was not measured in this range"
+
 /* Null for NAN. */
 void result_set(json_t *object, const char *key, MetricUnit unit, double value);
 void result_set_metric(json_t *object, const Metric *metric, double value);
@@ -30,10 +32,14 @@ double result_round_stat(double value);
 typedef struct {
     Buffer *out;
     size_t rows;
+    const char *closing;
 } ResultList;
 
 ResultList result_list_begin(Buffer *out, json_t *head, const char *key);
 void result_list_add(ResultList *list, json_t *row);
+/* The same for an object, whose keys need no escapes. */
+ResultList result_map_begin(Buffer *out, json_t *head, const char *key);
+void result_map_add(ResultList *list, const char *key, json_t *value);
 void result_list_end(ResultList *list);
 /* Ends the list, replies with all of it, and frees its buffer. */
 void result_list_reply(ResultList *list, Call *call);

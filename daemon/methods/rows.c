@@ -32,12 +32,14 @@ bool filter_is_set(const Filter *filter) {
     return filter->pid_count > 0 || filter->name[0];
 }
 
-bool filter_matches(const Filter *filter, int32_t pid, const char *name, const char *script) {
+bool filter_matches(const Filter *filter, int32_t pid, const char *name, const char *script,
+                    const char *app) {
     bool pid_matches = filter->pid_count == 0;
     for (size_t i = 0; i < filter->pid_count; i++)
         pid_matches |= filter->pids[i] == pid;
     return pid_matches && (!filter->name[0] || text_contains(name, filter->name) ||
-                           text_contains(script, filter->name));
+                           text_contains(script, filter->name) ||
+                           (filter->of_apps && text_contains(app, filter->name)));
 }
 
 static bool parse_sort(RowQuery *query, const MetricTable *table, const json_t *params,
@@ -59,11 +61,15 @@ static bool parse_sort(RowQuery *query, const MetricTable *table, const json_t *
 bool row_query_parse(RowQuery *query, const MetricTable *table, const json_t *params,
                      Problem *problem) {
     static const char *const groupings[] = {"process", "name", "app", NULL};
-    return !params || (filter_parse(&query->filter, params, problem) &&
-                       param_choice(params, &by_param, groupings, &query->by, problem) &&
-                       parse_sort(query, table, params, problem) &&
-                       param_count(params, &limit_param, &query->limit, problem) &&
-                       param_flag(params, &all_param, &query->all, problem));
+    if (!params)
+        return true;
+    if (!filter_parse(&query->filter, params, problem) ||
+        !param_choice(params, &by_param, groupings, &query->by, problem))
+        return false;
+    query->filter.of_apps = query->by == BY_APP;
+    return parse_sort(query, table, params, problem) &&
+           param_count(params, &limit_param, &query->limit, problem) &&
+           param_flag(params, &all_param, &query->all, problem);
 }
 
 bool row_query_equals(const RowQuery *a, const RowQuery *b) {
@@ -89,24 +95,32 @@ static int compare_names(const void *left, const void *right) {
     return order ? order : (a->key > b->key) - (a->key < b->key);
 }
 
+/* What an app's remainder makes known, whatever its processes could not tell. */
+#define TOLD_BY_REMAINDER \
+    (1U << ACCOUNT_CPU_TIME | 1U << ACCOUNT_CPU_ENERGY | 1U << ACCOUNT_ANE_ENERGY | \
+     1U << ACCOUNT_ENERGY)
+/* A ratio, and peaks that may have come at different times. */
+#define NOT_ADDITIVE (1U << PROCESS_IPC | 1U << PROCESS_PEAK_MEMORY)
+
+static uint32_t unknown_together(const Row *group, const Row *row, const MetricTable *table) {
+    if (row->has_remainder) {
+        uint32_t unknown =
+            (group->unknown & ~TOLD_BY_REMAINDER) | (row->unknown & TOLD_BY_REMAINDER);
+        return unknown & 1U << ACCOUNT_GPU_ENERGY ? unknown | 1U << ACCOUNT_ENERGY : unknown;
+    }
+    return (group->unknown & row->unknown) | (group->unknown & ~group->slight) |
+           (row->unknown & ~row->slight) | (table == &process_metrics ? NOT_ADDITIVE : 0);
+}
+
 static void add_values(Row *group, const Row *row, const MetricTable *table) {
     for (int metric = 0; metric < table->count; metric++) {
         bool is_peak = table == &account_metrics && table->metrics[metric].kind == KIND_GAUGE;
         group->values[metric] = is_peak ? fmax(group->values[metric], row->values[metric])
                                         : group->values[metric] + row->values[metric];
     }
-    if (table == &process_metrics) {
-        group->unknown |= row->unknown | 1U << PROCESS_IPC | 1U << PROCESS_PEAK_MEMORY;
-    } else if (row->has_remainder) {
-        /* It holds whatever the app's processes could not tell, and has no sizes of its own. */
-        uint32_t told = 1U << ACCOUNT_CPU_TIME | 1U << ACCOUNT_CPU_ENERGY |
-                        1U << ACCOUNT_ANE_ENERGY | 1U << ACCOUNT_ENERGY;
-        group->unknown = (group->unknown & ~told) | (row->unknown & told);
-        if (group->unknown & 1U << ACCOUNT_GPU_ENERGY)
-            group->unknown |= 1U << ACCOUNT_ENERGY;
-    } else {
-        group->unknown |= row->unknown;
-    }
+    uint32_t slight = group->slight & row->slight & group->unknown & row->unknown;
+    group->unknown = unknown_together(group, row, table);
+    group->slight = slight;
 }
 
 static void join(Row *group, const Row *row, const MetricTable *table) {
@@ -214,6 +228,24 @@ size_t rows_arrange(Rows *rows, const MetricTable *table, const RowQuery *query)
     }
     ARRAY_SORT(rows, by_text ? compare_texts : compare_keys);
     return query->limit && query->limit < rows->count ? query->limit : rows->count;
+}
+
+void rows_explain(const Rows *rows, size_t count, const MetricTable *table, bool detail,
+                  json_t *unavailable) {
+    uint32_t unknown = 0;
+    for (size_t i = 0; i < count; i++)
+        unknown |= rows->items[i].unknown;
+    for (int index = 0; index < table->count; index++) {
+        const Metric *metric = &table->metrics[index];
+        if (!(unknown & 1U << index) || (!detail && metric->flags & METRIC_DETAIL))
+            continue;
+        char key[NAME_BYTES];
+        snprintf(key, sizeof key, "process.%s", metric->name);
+        bool of_group = table == &process_metrics && NOT_ADDITIVE & 1U << index;
+        if (!json_object_get(unavailable, key))
+            result_set_text(unavailable, key,
+                            of_group ? "it does not add up over a group" : metric->null_when);
+    }
 }
 
 json_t *row_json(const Row *row, const MetricTable *table, bool detail, const Engine *engine) {

@@ -5,7 +5,7 @@
 #include "common/units.h"
 #include "daemon/source/source.h"
 
-enum { CACHED_QUERIES = 8 };
+enum { CACHED_QUERIES = 8, MOST_CACHED_BYTES = 1 << 20 };
 
 typedef struct {
     RowQuery query;
@@ -58,11 +58,13 @@ static void choose_rows(Rows *rows, const Sample *sample, const RowQuery *query)
     for (size_t i = 0; i < sample->processes.count; i++) {
         const SampleProcess *process = &sample->processes.items[i];
         if (!(process->active || query->all || query->by != BY_PROCESS) ||
-            !filter_matches(&query->filter, process->pid, process->name, process->script))
+            !filter_matches(&query->filter, process->pid, process->name, process->script,
+                            process->app))
             continue;
         Row *row = ARRAY_PUSH(rows);
         row->pid = process->pid;
         row->idle = !process->active;
+        row->slight = process->ended ? ~0U : 0; /* it holds nothing now, and cannot be read again */
         row->name = process->name;
         row->script = process->script;
         row->app = process->app;
@@ -82,7 +84,9 @@ static void encode(Buffer *out, const Engine *engine, const RowQuery *query) {
     result_set(head, "time", UNIT_SECONDS, sample->clocks.time_s);
     result_set_seconds(head, "window_s", sample->window_ns);
     json_object_set_new(head, "system", system_json(sample, query->detail));
-    json_object_set_new(head, "unavailable", result_unavailable(sample, query->detail));
+    json_t *unavailable = result_unavailable(sample, query->detail);
+    rows_explain(&rows, shown, &process_metrics, query->detail, unavailable);
+    json_object_set_new(head, "unavailable", unavailable);
     result_set_count(head, "omitted", rows.count - shown);
 
     out->count = 0;
@@ -107,6 +111,19 @@ static CachedSnapshot *look_up(SnapshotCache *cache, const RowQuery *query) {
     return stalest;
 }
 
+static void make_room(SnapshotCache *cache) {
+    size_t bytes = 0;
+    for (size_t i = 0; i < CACHED_QUERIES; i++) {
+        CachedSnapshot *entry = &cache->entries[i];
+        if (bytes + entry->encoded.capacity <= MOST_CACHED_BYTES) {
+            bytes += entry->encoded.capacity;
+        } else {
+            ARRAY_FREE(&entry->encoded);
+            entry->seq = 0;
+        }
+    }
+}
+
 Encoded snapshot_encode(Service *service, const RowQuery *query) {
     if (!service->snapshots)
         service->snapshots = alloc_zeroed(1, sizeof *service->snapshots);
@@ -114,8 +131,10 @@ Encoded snapshot_encode(Service *service, const RowQuery *query) {
     const Engine *engine = service->engine;
     CachedSnapshot *entry = look_up(cache, query);
     entry->used = ++cache->lookups;
-    if (entry->seq != engine->meter.sample.seq)
+    if (entry->seq != engine->meter.sample.seq) {
+        make_room(cache);
         encode(&entry->encoded, engine, query);
+    }
     entry->seq = engine->meter.sample.seq;
 
     /* The age is all that changes between ticks, so it replaces the opening brace. */

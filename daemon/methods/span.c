@@ -108,6 +108,7 @@ uint64_t span_resolution_ns(Range range, const Engine *engine) {
 
 bool span_chooses(const Span *span, const Filter *filter, const Identity *identity) {
     return (!span->job || job_has_member(span->job, identity->serial)) &&
-           (!filter_is_set(filter) || filter_matches(filter, identity->pid, identity_name(identity),
-                                                     identity_script(identity)));
+           (!filter_is_set(filter) ||
+            filter_matches(filter, identity->pid, identity_name(identity),
+                           identity_script(identity), identity_app(identity)));
 }

@@ -12,22 +12,36 @@ typedef struct {
     RowQuery query;
     Range range;
     RangeSum sum;
-    unsigned known_uses; /* a bit for each that any row can have in this range */
-
-    unsigned uses_of_rows; /* and for each that some row has */
+    UseSet known_uses;   /* that any row can have in this range */
+    UseSet uses_of_rows; /* that some row has */
 
     Rows rows;
     double owned[USE_COUNT]; /* by every row, listed or not */
     double other[USE_COUNT];
 } Summary;
 
-static unsigned uses_measured(const SystemUse *system) {
-    unsigned known = 0;
-    if (system->measured_ns[TOTAL_CPU_NS] || system->measured_ns[TOTAL_APPS])
-        known |= 1U << USE_CPU_NS | 1U << USE_CPU_NJ;
-    if (system->measured_ns[TOTAL_GPU_NS])
-        known |= 1U << USE_GPU_NS | (system->measured_ns[TOTAL_GPU_NJ] ? 1U << USE_GPU_NJ : 0);
-    return known | (system->measured_ns[TOTAL_APPS] ? 1U << USE_ANE_NJ : 0);
+static UseSet uses_measured(const SystemUse *system) {
+    const uint64_t *measured_ns = system->measured_ns;
+    UseSet known = 0;
+    if (measured_ns[TOTAL_CPU_NS] || measured_ns[TOTAL_APPS])
+        known |= USE_SET_CPU;
+    if (measured_ns[TOTAL_GPU_NS])
+        known |= use_set_of(USE_GPU_NS);
+    if (measured_ns[TOTAL_GPU_NS] && measured_ns[TOTAL_GPU_NJ])
+        known |= use_set_of(USE_GPU_NJ);
+    if (measured_ns[TOTAL_APPS])
+        known |= use_set_of(USE_ANE_NJ);
+    return known;
+}
+
+/* One that could be read, but has ended, lacks its sizes only where the range holds just its exit.
+ */
+static uint32_t slight_values(const Identity *identity) {
+    if (identity_was_glimpsed(identity))
+        return ~0U;
+    if (identity->end_elapsed_ns == NO_TIME || !use_set_has(identity->known_uses, USE_CPU_NS))
+        return 0;
+    return 1U << ACCOUNT_MEMORY_MAX | 1U << ACCOUNT_RESIDENT_MAX | 1U << ACCOUNT_GPU_MEMORY_MAX;
 }
 
 static void fill_row(Row *row, const Summary *summary, const Identity *identity,
@@ -40,15 +54,17 @@ static void fill_row(Row *row, const Summary *summary, const Identity *identity,
     row->app = identity_app(identity);
     row->start_elapsed_ns = identity->start_elapsed_ns;
     row->end_elapsed_ns = row->has_remainder ? NO_TIME : identity->end_elapsed_ns;
+    row->slight = slight_values(identity);
 
-    unsigned known =
-        summary->known_uses & identity_known_uses(identity, summary->range.last->until_ns);
+    Range range = summary->range;
+    UseSet known = summary->known_uses &
+                   identity_known_uses(identity, range.first->from_ns, range.last->until_ns);
     double uses[USE_COUNT];
     for (int use = 0; use < USE_COUNT; use++)
-        uses[use] = known & 1U << use || account->uses[use]
+        uses[use] = use_set_has(known, use) || account->uses[use]
                         ? use_from_quanta(use, account->uses[use])
                         : NAN;
-    account_row_set_uses(row, uses, from_nano(range_awake_ns(summary->range)));
+    account_row_set_uses(row, uses, from_nano(summary->sum.system.measured_ns[TOTAL_GPU_NS]));
 
     double sizes_bytes[SIZE_COUNT];
     for (int size = 0; size < SIZE_COUNT; size++)
@@ -112,7 +128,7 @@ static void set_totals(json_t *result, Summary *summary) {
                                  : NAN;
         unattributed[use] = rest_of(totals[use], summary->owned[use]);
         owned_energy_j += is_energy ? summary->owned[use] : 0;
-        bool rows_tell = summary->known_uses & summary->uses_of_rows & 1U << use;
+        bool rows_tell = use_set_has(summary->known_uses & summary->uses_of_rows, use);
         if (isnan(totals[use]) && !rows_tell && summary->other[use] == 0)
             summary->other[use] = NAN;
     }
@@ -124,6 +140,18 @@ static void set_totals(json_t *result, Summary *summary) {
     json_object_set_new(
         result, "unattributed",
         account_totals_json(unattributed, dram_j, rest_of(system_j, owned_energy_j)));
+}
+
+static void explain_unattributed(json_t *result, json_t *unavailable) {
+    const char *name;
+    json_t *value;
+    json_object_foreach(json_object_get(result, "unattributed"), name, value) {
+        char key[NAME_BYTES];
+        if (!json_is_null(value) || json_object_get(unavailable, name))
+            continue;
+        snprintf(key, sizeof key, "unattributed.%s", name);
+        result_set_text(unavailable, key, "the rows hold more than was measured of the total");
+    }
 }
 
 static void set_extent(json_t *result, const Summary *summary) {
@@ -167,16 +195,18 @@ static void reply(Summary *summary, Call *call) {
 
     Rows *rows = &summary->rows;
     size_t shown = rows_arrange(rows, &account_metrics, &summary->query);
-    for (size_t i = shown; i < rows->count; i++)
-        account_row_add_to(&rows->items[i], summary->other);
+    for (size_t i = 0; i < rows->count; i++)
+        account_row_add_hidden(&rows->items[i], i < shown, summary->other);
 
     json_t *head = result_create(engine);
     set_extent(head, summary);
     json_t *system = account_system_json(&summary->sum.system);
     json_object_set_new(head, "system", system);
     set_totals(head, summary);
-    json_object_set_new(head, "unavailable",
-                        account_unavailable_json(engine, json_object_get(head, "totals"), system));
+    json_t *unavailable = account_unavailable_json(engine, json_object_get(head, "totals"), system);
+    explain_unattributed(head, unavailable);
+    rows_explain(rows, shown, &account_metrics, true, unavailable);
+    json_object_set_new(head, "unavailable", unavailable);
     result_set_count(head, "omitted", rows->count - shown);
 
     Buffer out = {0};

@@ -12,6 +12,9 @@
 /* Clients get a turn this often, however far behind the replay is. */
 #define TURN_NS (2 * NS_PER_MS)
 
+/* About 73 years. Sums of moments must fit a signed integer. */
+#define LATEST_CLOCK_NS (UINT64_C(1) << 61)
+
 enum { READINGS_CHECKED_FIRST = 2000 };
 
 typedef struct {
@@ -41,10 +44,23 @@ static void deliver(Replayer *replayer) {
     feed_deliver(feed);
 }
 
+/* The history is ordered by the elapsed clock, so that must gain what the awake clock does. */
+static bool mend_clocks(const Feed *feed, Clocks *next, Problem *problem) {
+    if (max_u64(next->awake_ns, next->elapsed_ns) >= LATEST_CLOCK_NS)
+        return problem_set(problem, "the recording has an awake_ns or elapsed_ns of 2^61 or more");
+    const Clocks *last = &feed->reading.clocks;
+    if (feed->has_reading)
+        next->elapsed_ns =
+            max_u64(next->elapsed_ns, last->elapsed_ns + (next->awake_ns - last->awake_ns));
+    return true;
+}
+
 static void read_ahead(Replayer *replayer) {
     Feed *feed = &replayer->feed;
     Problem problem;
     RecordingStatus status = recording_read(replayer->reader, &replayer->next, &problem);
+    if (status == RECORDING_READING && !mend_clocks(feed, &replayer->next.clocks, &problem))
+        status = RECORDING_BAD;
     replayer->has_next = status == RECORDING_READING;
     if (replayer->has_next)
         return;

@@ -1,0 +1,8 @@
+#include <malloc.h>
+
+#include "daemon/heap.h"
+
+/* Unless it is set, glibc raises this to the size of each mapped block that is freed. */
+void heap_keep_small(void) {
+    mallopt(M_MMAP_THRESHOLD, 128 << 10);
+}
