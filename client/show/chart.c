@@ -72,7 +72,7 @@ static const char *bar_piece(const Terminal *terminal, double share, int height,
     static const char *const plain[] = {" ", "_", "_", "_", "=", "=", "#", "#", "#"};
     if (isnan(share))
         return line == 0 ? chart_gap_mark(terminal) : " ";
-    int eighths = (int)(share * height * EIGHTHS + 0.5);
+    int eighths = (int)(share * (height * EIGHTHS) + 0.5);
     if (share > 0 && eighths == 0)
         eighths = 1;
     eighths -= line * EIGHTHS;

@@ -67,6 +67,29 @@ Test(gpu, a_walk_that_misses_a_living_client_fails) {
     probe_stop(probe);
 }
 
+Test(gpu, a_missed_client_is_not_given_up_however_often_it_is_missed) {
+    Probe *probe = probe_start(NULL);
+    probe_read(probe);
+    for (int walk = 0; walk < 3; walk++) {
+        simmac_end_walk_after(1);
+        EXPECT_REASON(probe_tick(probe), "clients", "cut short");
+    }
+    EXPECT_COUNT(probe_tick(probe), "clients", 2);
+    probe_stop(probe);
+}
+
+Test(gpu, a_client_met_while_it_was_ending_fails_no_walk) {
+    static const char change[] =
+        "'registry':{'" ACCELERATOR "':{'children':{'" PYTHON_CLIENT "':%s}}}";
+    Probe *probe = probe_start(NULL);
+    probe_read(probe);
+    MERGE(change, "{'ending':true}");
+    EXPECT_COUNT(probe_tick(probe), "clients", 2);
+    MERGE(change, "null");
+    EXPECT_COUNT(probe_tick(probe), "clients", 1);
+    probe_stop(probe);
+}
+
 Test(gpu, a_newcomer_that_cannot_be_identified_fails_the_walk) {
     Probe *probe = probe_start(NULL);
     simmac_fail("IORegistryEntryCreateCFProperty:IOUserClientCreator", 0, 1);

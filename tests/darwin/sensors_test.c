@@ -73,6 +73,18 @@ Test(sensors, without_the_die_s_figure_the_live_cores_are_averaged) {
     probe_stop(probe);
 }
 
+Test(sensors, a_privileged_key_costs_no_other) {
+    Probe *probe = probe_start(NULL);
+    MERGE("'smc':{'Tg0K':[null,null],'PSTR':[null,null],'FOff':[null,null]}");
+    json_t *reading = probe_read(probe);
+    EXPECT_NUMBER(reading, "gauges.gpu_temp_c", 55);
+    EXPECT_NUMBER(reading, "gauges.fan_rpm", 2400);
+    EXPECT_REASON(reading, "gauges.system_power_w", "does not report");
+    cr_expect_eq(simmac_uses("IOServiceOpen"), 1);
+    EXPECT_COUNT(scratch_keep_json(source_dump(probe->source)), "frames[0].smc", 5);
+    probe_stop(probe);
+}
+
 Test(sensors, an_intel_controller_speaks_fixed_point) {
     Probe *probe = probe_start(NULL);
     simmac_apply_text("{'smc':{'F0Ac':['fpe2','1f42'],'PSTR':['sp78','0c80'],"

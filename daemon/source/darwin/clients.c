@@ -6,6 +6,8 @@
 
 typedef enum { CHILD_CLIENT, CHILD_NOT_A_CLIENT, CHILD_UNREADABLE } ChildKind;
 
+static const io_name_t service_plane = kIOServicePlane;
+
 /* "pid 427, WindowServer" */
 static bool parse_creator(CFTypeRef property, ClientReading *client) {
     char creator[NAME_BYTES];
@@ -100,23 +102,20 @@ static bool visit_child(Clients *clients, io_registry_entry_t child, Reading *re
     return true;
 }
 
-/* A client's port dies before it leaves the registry. So if one that was not listed still answers,
- * the walk ended early, and this returns false. */
-static bool release_unlisted(Clients *clients, bool any_listed) {
+/* If a client that was not listed is still in the registry, the walk ended early, and this returns
+ * false. That its port answers would not tell: one made while its client was ending never dies. */
+static bool release_unlisted(Clients *clients) {
     bool complete = true;
     size_t kept = 0;
     for (size_t i = 0; i < clients->held.count; i++) {
         HeldClient *held = &clients->held.items[i];
         io_registry_entry_t handle = (io_registry_entry_t)held->handle;
-        uint64_t id = 0;
-        bool missed =
-            !held->listed && IORegistryEntryGetRegistryEntryID(handle, &id) == KERN_SUCCESS;
-        complete &= !missed;
-        /* A port made while its client was ending never dies, so it may fail one walk only. */
-        if (held->listed || (missed && !any_listed))
+        if (held->listed || IORegistryEntryInPlane(handle, service_plane)) {
+            complete &= held->listed;
             clients->held.items[kept++] = *held;
-        else
+        } else {
             io_release(handle);
+        }
     }
     clients->held.count = kept;
     return complete;
@@ -124,9 +123,9 @@ static bool release_unlisted(Clients *clients, bool any_listed) {
 
 /* Returns the reason for a failure, or NULL. */
 static const char *walk(Clients *clients, io_service_t accelerator, Reading *reading) {
-    static const io_name_t plane = kIOServicePlane;
     io_iterator_t children = IO_OBJECT_NULL;
-    if (IORegistryEntryGetChildIterator(accelerator, plane, &children) != KERN_SUCCESS || !children)
+    if (IORegistryEntryGetChildIterator(accelerator, service_plane, &children) != KERN_SUCCESS ||
+        !children)
         return "the GPU driver did not list its clients";
 
     for (size_t i = 0; i < clients->held.count; i++)
@@ -136,7 +135,7 @@ static const char *walk(Clients *clients, io_service_t accelerator, Reading *rea
         complete &= visit_child(clients, child, reading);
     complete &= IOIteratorIsValid(children) != 0;
     io_release(children);
-    complete &= release_unlisted(clients, reading->clients.count > 0);
+    complete &= release_unlisted(clients);
     return complete ? NULL : "the list of the GPU's clients was cut short";
 }
 

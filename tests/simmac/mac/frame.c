@@ -101,8 +101,10 @@ static bool check_smc(json_t *keys, Problem *problem) {
     const char *key;
     json_t *pair;
     json_object_foreach(keys, key, pair) {
+        const json_t *type = json_array_get(pair, 0);
         const json_t *bytes = json_array_get(pair, 1);
-        if (!json_is_string(json_array_get(pair, 0)) || !(json_is_null(bytes) || is_hex(bytes)))
+        if (!(json_is_null(type) || json_is_string(type)) ||
+            !(json_is_null(bytes) || is_hex(bytes)))
             return problem_set(problem, "%s is not [type, hex bytes]", key);
     }
     return true;

@@ -61,7 +61,7 @@ void port_release(Port *port) {
 void ports_mark_dead(unsigned kinds, bool (*is_alive)(uint64_t object)) {
     for (size_t i = 0; i < ports.count; i++) {
         Port *port = &ports.items[i];
-        if (port->references && port->kind & kinds && !is_alive(port->object))
+        if (port->references && port->kind & kinds && !port->undying && !is_alive(port->object))
             port->dead = true;
     }
 }

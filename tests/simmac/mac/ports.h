@@ -22,6 +22,7 @@ typedef struct {
     size_t references;
     uint64_t object;
     bool dead;             /* its object has ended; the name must still be released */
+    bool undying;          /* made after its object began to end */
     ARRAY(uint64_t) queue; /* an iterator's entries */
     size_t position;       /* in the queue; a buffer's size */
     void *memory;          /* freed with the port */

@@ -62,8 +62,10 @@ static json_t *entry_find(uint64_t id) {
     return found ? registry.by_id.items[at].json : NULL;
 }
 
-static bool entry_exists(uint64_t id) {
-    return entry_find(id) != NULL;
+/* The kernel kills an entry's port first, and takes it out of the registry a little later. */
+static bool entry_is_active(uint64_t id) {
+    const json_t *entry = entry_find(id);
+    return entry && !json_is_true(json_object_get(entry, "ending"));
 }
 
 void registry_refresh(void) {
@@ -77,7 +79,7 @@ void registry_refresh(void) {
     if (machine_section(SECTION_SMC))
         index_entry(registry.smc);
     ARRAY_SORT(&registry.by_id, array_compare_keys);
-    ports_mark_dead(PORT_ENTRY | PORT_CONNECTION, entry_exists);
+    ports_mark_dead(PORT_ENTRY | PORT_CONNECTION, entry_is_active);
 }
 
 void registry_reset(void) {
@@ -211,8 +213,11 @@ io_object_t IOIteratorNext(io_iterator_t iterator) {
     if (fails || !walk || walk->position == walk->queue.count)
         return IO_OBJECT_NULL;
     uint64_t id = walk->queue.items[walk->position++];
-    if (entry_exists(id))
-        return port_share(PORT_ENTRY, id);
+    if (entry_find(id)) {
+        mach_port_t name = port_share(PORT_ENTRY, id);
+        port_find(PORT_ENTRY, id)->undying = !entry_is_active(id);
+        return name;
+    }
     Port *ended = port_create(PORT_ENTRY, id);
     ended->dead = true;
     return ended->name;
@@ -236,8 +241,16 @@ kern_return_t IORegistryEntryGetRegistryEntryID(io_registry_entry_t entry, uint6
     KERNEL_LOCKED;
     kern_return_t error;
     const json_t *json = entry_call(CALL_IORegistryEntryGetRegistryEntryID, NULL, entry, &error);
-    *entryID = entry_id(json);
-    return json ? KERN_SUCCESS : error;
+    const Port *port = port_checked(entry, PORT_ENTRY, __func__);
+    bool answers = json || (port && port->undying);
+    *entryID = answers ? port->object : 0;
+    return answers ? KERN_SUCCESS : error;
+}
+
+boolean_t IORegistryEntryInPlane(io_registry_entry_t entry, const char *plane) {
+    KERNEL_LOCKED;
+    return entry_call(CALL_IORegistryEntryInPlane, NULL, entry, NULL) &&
+           strcmp(plane, kIOServicePlane) == 0;
 }
 
 kern_return_t IORegistryEntryGetName(io_registry_entry_t entry, io_name_t name) {

@@ -18,6 +18,7 @@ typedef struct {
     uint64_t code;
     uint32_t type, size;
     bool readable;
+    bool gated; /* listed, but kept for entitled programs */
     uint8_t bytes[MAX_VALUE_BYTES];
 } Key;
 
@@ -41,15 +42,17 @@ void smc_refresh(void) {
         Key *key = ARRAY_PUSH(&keys);
         bytes.count = 0;
         key->code = four_characters(name);
-        key->type = four_characters(json_string_value(json_array_get(pair, 0)));
+        const char *type = json_string_value(json_array_get(pair, 0));
+        key->type = four_characters(type ? type : "");
         key->readable = frame_hex(json_array_get(pair, 1), &bytes) && bytes.count;
+        key->gated = json_is_null(json_array_get(pair, 0));
         key->size = key->readable ? (uint32_t)bytes.count : 4;
         if (bytes.count)
             memcpy(key->bytes, bytes.items, min_u64(bytes.count, MAX_VALUE_BYTES));
     }
     ARRAY_FREE(&bytes);
     Key *count = ARRAY_PUSH(&keys);
-    *count = (Key){four_characters("#KEY"), four_characters("ui32"), 4, true, {0}};
+    *count = (Key){four_characters("#KEY"), four_characters("ui32"), 4, true, false, {0}};
     for (int i = 0; i < 4; i++)
         count->bytes[i] = (uint8_t)(keys.count >> (24 - 8 * i));
     ARRAY_SORT(&keys, array_compare_keys);
@@ -65,6 +68,12 @@ static void put_word(uint8_t *message, size_t offset, uint32_t word) {
     memcpy(message + offset, &word, sizeof word);
 }
 
+static const Key *key_named_in(const uint8_t *request) {
+    size_t at = ARRAY_LOWER_BOUND(&keys, word_at(request, AT_KEY));
+    return at < keys.count && keys.items[at].code == word_at(request, AT_KEY) ? &keys.items[at]
+                                                                              : NULL;
+}
+
 static uint8_t answer(const uint8_t *request, uint8_t *reply) {
     if (request[AT_COMMAND] == KEY_AT_INDEX) {
         if (word_at(request, AT_INDEX) >= keys.count)
@@ -74,10 +83,9 @@ static uint8_t answer(const uint8_t *request, uint8_t *reply) {
     }
     if (request[AT_COMMAND] != KEY_INFO && request[AT_COMMAND] != READ_KEY)
         return BAD_COMMAND;
-    size_t at = ARRAY_LOWER_BOUND(&keys, word_at(request, AT_KEY));
-    if (at == keys.count || keys.items[at].code != word_at(request, AT_KEY))
+    const Key *key = key_named_in(request);
+    if (!key)
         return NO_SUCH_KEY;
-    const Key *key = &keys.items[at];
     if (request[AT_COMMAND] == KEY_INFO) {
         put_word(reply, AT_SIZE, key->size);
         put_word(reply, AT_TYPE, key->type);
@@ -107,6 +115,9 @@ kern_return_t IOConnectCallStructMethod(mach_port_t connection, uint32_t selecto
         return MACH_SEND_INVALID_DEST;
     if (fails || !well_formed)
         return fails ? kIOReturnError : kIOReturnBadArgument;
+    const Key *key = key_named_in(inputStruct);
+    if (key && key->gated)
+        return kIOReturnNotPrivileged;
     uint8_t reply[MESSAGE_BYTES] = {0};
     reply[AT_RESULT] = answer(inputStruct, reply);
     memcpy(outputStruct, reply, sizeof reply);

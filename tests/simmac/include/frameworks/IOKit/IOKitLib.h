@@ -53,6 +53,7 @@ io_object_t IOIteratorNext(io_iterator_t iterator);
 boolean_t IOIteratorIsValid(io_iterator_t iterator);
 void IOIteratorReset(io_iterator_t iterator);
 kern_return_t IORegistryEntryGetRegistryEntryID(io_registry_entry_t entry, uint64_t *entryID);
+boolean_t IORegistryEntryInPlane(io_registry_entry_t entry, const char *plane);
 kern_return_t IORegistryEntryGetName(io_registry_entry_t entry, io_name_t name);
 CFTypeRef IORegistryEntryCreateCFProperty(io_registry_entry_t entry, CFStringRef key,
                                           CFAllocatorRef allocator, IOOptionBits options);
