@@ -1,0 +1,15 @@
+/* The Prometheus text format, for `metrics` and `serve`. */
+#pragma once
+
+#include <jansson.h>
+#include <stdbool.h>
+#include <stdio.h>
+
+/* Of the names with a memory gauge. The daemon bounds the counters. */
+enum { MOST_GAUGED_NAMES = 64 };
+
+/* Takes `params`, which may be NULL. Returns the result as a new reference, or NULL. */
+typedef json_t *ExpositionAsk(void *context, const char *method, json_t *params);
+
+/* Prints nothing, and returns false, if a call fails. */
+bool exposition_print(FILE *out, ExpositionAsk *ask, void *context, bool with_counters);
