@@ -5,27 +5,76 @@
 #include "common/units.h"
 #include "daemon/meter/queues.h"
 
-/* A walk can end early without an error, so a missing client may come back. */
-#define MISSING_CLIENT_NS (300 * NS_PER_S)
-/* A busy client that cannot be read holds the sharing of energy up for this long. */
-#define UNREADABLE_CLIENT_NS (15 * NS_PER_S)
+/* For this long a client that is missing from a walk, which can end early without an error, may
+ * come back, and a busy one that cannot be read holds up the sharing of energy. */
+#define PATIENCE_NS (300 * NS_PER_S)
 
-enum { MOST_MISSING_CLIENTS = 4096 };
+enum { MOST_MISSING_CLIENTS = 4096, DOUBTED_WALKS = 3 };
 
-static Client *find_or_add(ClientTable *table, ProcessTable *processes, const ClientReading *read,
-                           const Reading *reading) {
+static Client *find(const ClientTable *table, uint64_t id) {
+    size_t at = ARRAY_LOWER_BOUND(&table->all, id);
+    return at < table->all.count && table->all.items[at].id == id ? &table->all.items[at] : NULL;
+}
+
+static void set_owner(Client *client, Process *owner) {
+    if (client->owner)
+        client->owner->client_records--;
+    client->owner = owner;
+    client->owner_guessed = !owner->listed;
+    owner->client_records++;
+}
+
+/* The first good read of the pid tells whether the guess was right. */
+static void confirm_owner(Client *client, const ProcessTable *processes, int32_t pid) {
+    Process *holder = process_table_holder(processes, pid);
+    if (!holder || !holder->listed)
+        return;
+    if (holder->start_elapsed_ns <= (int64_t)client->first_elapsed_ns)
+        set_owner(client, holder);
+    client->owner_guessed = false;
+}
+
+static void note_listed(Client *client, uint64_t now_ns) {
+    client->listed = true;
+    client->seen_ns = now_ns;
+    client->owner->clients++;
+}
+
+static void add(ClientTable *table, ProcessTable *processes, const ClientReading *read,
+                const Reading *reading) {
     size_t at = ARRAY_LOWER_BOUND(&table->all, read->id);
-    if (at < table->all.count && table->all.items[at].id == read->id)
-        return &table->all.items[at];
-
     Client *client = ARRAY_INSERT(&table->all, at);
     client->id = read->id;
-    client->owner = process_table_owner(processes, read, reading);
+    client->first_elapsed_ns = reading->clocks.elapsed_ns;
+    set_owner(client, process_table_owner(processes, read, reading));
     /* Ids only count up, so this one was opened since the last walk, and with no queues. */
     client->has_baseline = table->ever_read && read->id > table->highest_id;
     client->read_ns = max_u64(table->read_ns, client->owner->counted_from_ns);
-    client->owner->client_records++;
-    return client;
+    note_listed(client, reading->clocks.awake_ns);
+}
+
+/* The known ones first: whether a process still has any tells whose a new one is. */
+static void list_clients(ClientTable *table, ProcessTable *processes, const Reading *reading) {
+    for (size_t i = 0; i < table->all.count; i++)
+        table->all.items[i].listed = false;
+    for (size_t i = 0; i < processes->all.count; i++) {
+        Process *process = processes->all.items[i];
+        process->clients = 0;
+        process->gpu_blind = process->gpu_unreadable = false;
+    }
+    const ClientReading *reads = reading->clients.items;
+    for (size_t i = 0; i < reading->clients.count; i++) {
+        Client *client = find(table, reads[i].id);
+        if (client && client->owner_guessed)
+            confirm_owner(client, processes, reads[i].pid);
+        if (client)
+            note_listed(client, reading->clocks.awake_ns);
+    }
+    for (size_t i = 0; i < reading->clients.count; i++)
+        if (!find(table, reads[i].id))
+            add(table, processes, &reads[i], reading);
+    if (table->all.count > 0)
+        table->highest_id = max_u64(table->highest_id, table->all.items[table->all.count - 1].id);
 }
 
 static Amount measure(Client *client, const uint64_t *queues_ns, size_t count, uint64_t now_ns) {
@@ -56,7 +105,7 @@ static void drop_missing(ClientTable *table, uint64_t now_ns) {
     size_t missing = 0;
     for (size_t i = 0; i < table->all.count; i++) {
         Client *client = &table->all.items[i];
-        bool may_return = !client->owner->gone && now_ns - client->seen_ns <= MISSING_CLIENT_NS;
+        bool may_return = !client->owner->gone && now_ns - client->seen_ns <= PATIENCE_NS;
         if (client->listed || (may_return && ++missing <= MOST_MISSING_CLIENTS)) {
             table->all.items[kept++] = *client;
         } else {
@@ -67,46 +116,51 @@ static void drop_missing(ClientTable *table, uint64_t now_ns) {
     table->all.count = kept;
 }
 
+/* Returns what it gained. */
+static Amount read_client(ClientTable *table, const ClientReading *read, const Reading *reading,
+                          const Timeline *timeline) {
+    Client *client = find(table, read->id);
+    Amount gain = {0};
+    if (read->queues_read) {
+        const uint64_t *queues_ns =
+            read->queue_count ? reading->queues_ns.items + read->first_queue : NULL;
+        gain = measure(client, queues_ns, read->queue_count, timeline->now_ns);
+        table->has_baseline = true;
+    } else if (client->was_busy && timeline->now_ns - client->read_ns < PATIENCE_NS) {
+        table->incomplete = true;
+    }
+    client->owner->gpu_blind |= !amount_is_measured(gain);
+    client->owner->gpu_unreadable |= !read->queues_read;
+    if (gain.value > 0)
+        flow_add(&client->owner->flows[USE_GPU_NS], gain, timeline);
+    return gain;
+}
+
+/* A process seldom closes its last client and lives on, so for a few walks that is doubted. */
+static bool doubt_missing(ClientTable *table) {
+    bool doubted = false;
+    for (size_t i = 0; i < table->all.count; i++) {
+        Client *client = &table->all.items[i];
+        client->walks_missed = client->listed ? 0 : client->walks_missed + 1;
+        doubted |= !client->listed && client->walks_missed <= DOUBTED_WALKS && client->was_busy &&
+                   client->owner->clients == 0 && client->owner->listed &&
+                   !client->owner->reading.zombie;
+    }
+    return doubted;
+}
+
 Amount client_table_read(ClientTable *table, ProcessTable *processes, const Reading *reading,
                          const Timeline *timeline) {
     uint64_t now_ns = timeline->now_ns;
-    for (size_t i = 0; i < table->all.count; i++)
-        table->all.items[i].listed = false;
-    for (size_t i = 0; i < processes->all.count; i++) {
-        Process *process = processes->all.items[i];
-        process->clients = 0;
-        process->gpu_blind = process->gpu_unreadable = false;
-    }
-    table->incomplete = false;
+    list_clients(table, processes, reading);
 
-    uint64_t highest_id = table->highest_id;
     Amount total = {0};
     if (table->ever_read && reading->clients.count == 0)
         total = (Amount){0, table->read_ns, now_ns};
     table->has_baseline |= reading->clients.count == 0;
-    for (size_t i = 0; i < reading->clients.count; i++) {
-        const ClientReading *read = &reading->clients.items[i];
-        Client *client = find_or_add(table, processes, read, reading);
-        highest_id = max_u64(highest_id, read->id);
-        client->listed = true;
-        client->seen_ns = now_ns;
-        client->owner->clients++;
-
-        Amount gain = {0};
-        if (read->queues_read) {
-            const uint64_t *queues_ns =
-                read->queue_count ? reading->queues_ns.items + read->first_queue : NULL;
-            gain = measure(client, queues_ns, read->queue_count, now_ns);
-            table->has_baseline = true;
-        } else if (client->was_busy && now_ns - client->read_ns < UNREADABLE_CLIENT_NS) {
-            table->incomplete = true;
-        }
-        client->owner->gpu_blind |= !amount_is_measured(gain);
-        client->owner->gpu_unreadable |= !read->queues_read;
-        if (gain.value > 0)
-            flow_add(&client->owner->flows[USE_GPU_NS], gain, timeline);
-        amount_merge(&total, gain);
-    }
+    table->incomplete = false;
+    for (size_t i = 0; i < reading->clients.count; i++)
+        amount_merge(&total, read_client(table, &reading->clients.items[i], reading, timeline));
 
     for (size_t i = 0; i < processes->all.count; i++) {
         Process *process = processes->all.items[i];
@@ -117,6 +171,7 @@ Amount client_table_read(ClientTable *table, ProcessTable *processes, const Read
         if (!process->identified && process->clients == 0)
             process_end(process, &reading->clocks);
     }
+    table->doubtful = doubt_missing(table);
     drop_missing(table, now_ns);
 
     /* A client that was out of sight reaches back into time that the total already covers. */
@@ -124,7 +179,6 @@ Amount client_table_read(ClientTable *table, ProcessTable *processes, const Read
         total.from_ns = max_u64(min_u64(total.from_ns, table->read_ns), table->total_until_ns);
         table->total_until_ns = now_ns;
     }
-    table->highest_id = highest_id;
     table->ever_read = true;
     table->read_ns = now_ns;
     return total;

@@ -5,12 +5,15 @@
 
 typedef struct {
     uint64_t id;
-    Process *owner; /* a client stays with its first process */
+    Process *owner;     /* a client stays with its first process */
+    bool owner_guessed; /* its pid has not been read since it was first seen */
     bool has_baseline;
     bool was_busy;
+    bool listed; /* in the last good walk */
+    unsigned walks_missed;
     uint64_t read_ns; /* of the baseline */
     uint64_t seen_ns;
-    bool listed; /* in the last good walk */
+    uint64_t first_elapsed_ns;
     ARRAY(uint64_t) queues_ns;
 } Client;
 
@@ -23,6 +26,8 @@ typedef struct {
     uint64_t total_until_ns;
     /* A busy client could not be read, so that shares of the GPU's energy would be wrong. */
     bool incomplete;
+    /* The walk may have ended before a busy client. */
+    bool doubtful;
 } ClientTable;
 
 void client_table_finish(ClientTable *table);

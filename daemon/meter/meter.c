@@ -5,6 +5,8 @@
 #include "common/units.h"
 #include "daemon/meter/window.h"
 
+/* Walk after walk may be doubted, each for another client. */
+#define LONGEST_DOUBT_NS (10 * NS_PER_S)
 /* How long the apps' remainders wait for the processes that they must be set against. */
 #define PROCESSES_GRACE_NS (300 * NS_PER_S)
 
@@ -97,8 +99,10 @@ static void read_system_power(Meter *meter, const Reading *reading) {
 static void share_gpu_energy(Meter *meter) {
     Amount energy = meter->totals[TOTAL_GPU_NJ].step;
     amount_merge(&meter->claims.unpaid_nj, energy);
+    bool doubted = meter->clients.doubtful &&
+                   energy.until_ns - meter->claims.unpaid_nj.from_ns <= LONGEST_DOUBT_NS;
     if (amount_is_measured(energy) && amount_is_measured(meter->totals[TOTAL_GPU_NS].step) &&
-        !meter->clients.incomplete)
+        !meter->clients.incomplete && !doubted)
         add_total(meter, TOTAL_SHARED_NJ,
                   claims_pay(&meter->claims, &meter->processes, &meter->timeline));
 }

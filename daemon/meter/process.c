@@ -217,12 +217,19 @@ static bool has_name_of(const Process *process, const ClientReading *client) {
     return strncmp(process->reading.name, client->name, strlen(client->name)) == 0;
 }
 
+/* Unless its holder was just read, the pid may have changed hands. Only the name can tell, and that
+ * all the clients that it had are gone. */
+static bool may_own(const Process *holder, const ClientReading *client) {
+    if (holder->listed)
+        return true;
+    bool lost_its_clients = holder->client_records > 0 && holder->clients == 0;
+    return has_name_of(holder, client) && (holder->gone ? holder->just_gone : !lost_its_clients);
+}
+
 Process *process_table_owner(ProcessTable *table, const ClientReading *client,
                              const Reading *reading) {
     Process *holder = process_table_holder(table, client->pid);
-    /* Unless its holder was just read, the pid may have changed hands: only the name can tell. */
-    if (!holder ||
-        !(holder->listed || ((!holder->gone || holder->just_gone) && has_name_of(holder, client))))
+    if (!holder || !may_own(holder, client))
         holder = add_process(table, client->pid, &reading->clocks);
     if (!holder->reading.name[0])
         memcpy(holder->reading.name, client->name, sizeof client->name);
