@@ -1,2 +1,13 @@
-command_names += ['wait']
-command_sources += files('condition.c', 'wait.c')
+command_names += ['run', 'job', 'wait']
+command_sources += files(
+  'budgets.c',
+  'child.c',
+  'condition.c',
+  'figures.c',
+  'job.c',
+  'relay.c',
+  'report_file.c',
+  'run.c',
+  'view.c',
+  'wait.c',
+)
