@@ -26,6 +26,7 @@ void account_row_set_uses(Row *row, const double uses[USE_COUNT], double covered
     for (int use = 0; use < USE_COUNT; use++)
         row_set(row, (int)use_metrics[use], uses[use]);
     row_set(row, ACCOUNT_ENERGY, energy_j(uses));
+    /* Where it is unknown, it still ranks by the part that is known. */
     row->values[ACCOUNT_ENERGY] = row->values[ACCOUNT_GPU_ENERGY] +
                                   row->values[ACCOUNT_CPU_ENERGY] + row->values[ACCOUNT_ANE_ENERGY];
     row_set(row, ACCOUNT_GPU_PERCENT_AVG, covered_s > 0 ? 100 * uses[USE_GPU_NS] / covered_s : NAN);

@@ -17,6 +17,11 @@ const Param sort_param = {"sort", "The field to sort by; GPU use by default"};
 const Param limit_param = {"limit", "Most rows to return; 0 means all"};
 const Param all_param = {"all", "List idle processes too"};
 
+enum { SORT_GPU_USE = PROCESS_GPU_PERCENT, SORT_CPU_USE = PROCESS_CPU_PERCENT };
+_Static_assert((int)SORT_GPU_USE == (int)ACCOUNT_GPU_TIME &&
+                   (int)SORT_CPU_USE == (int)ACCOUNT_CPU_TIME,
+               "each has the same place in both tables");
+
 /* The other fields, numbered after the metrics. The last two are in summaries only. */
 enum { SORT_PID = ROW_VALUES, SORT_COUNT, SORT_NAME, SORT_SCRIPT, SORT_APP, SORT_START, SORT_END };
 static const char *const field_names[] = {"pid", "count",      "name",    "script",
@@ -47,7 +52,7 @@ static bool parse_sort(RowQuery *query, const MetricTable *table, const json_t *
     char name[NAME_BYTES] = "";
     if (!param_text(params, &sort_param, name, sizeof name, problem))
         return false;
-    query->sort = name[0] ? metric_find(table, name) : 0; /* GPU use leads both tables */
+    query->sort = name[0] ? metric_find(table, name) : SORT_GPU_USE;
     int last = table == &account_metrics ? SORT_END : SORT_APP;
     for (int field = SORT_PID; field <= last && query->sort < 0; field++)
         if (strcasecmp(field_names[field - SORT_PID], name) == 0)
@@ -164,10 +169,8 @@ static void group_rows(Rows *rows, const MetricTable *table, Grouping by) {
 }
 
 static int compare_ties(const Row *a, const Row *b) {
-    /* CPU use has the same place in both tables. */
-    _Static_assert((int)PROCESS_CPU_PERCENT == (int)ACCOUNT_CPU_TIME, "ties go by CPU use");
-    double a_cpu = a->values[PROCESS_CPU_PERCENT];
-    double b_cpu = b->values[PROCESS_CPU_PERCENT];
+    double a_cpu = a->values[SORT_CPU_USE];
+    double b_cpu = b->values[SORT_CPU_USE];
     if (a_cpu != b_cpu)
         return a_cpu > b_cpu ? -1 : 1;
     if (a->pid != b->pid)
@@ -201,8 +204,9 @@ static double sort_key(const Row *row, int sort) {
     case SORT_END:
         return (double)row->end_elapsed_ns;
     default:
-        /* A row of which only a part is known still ranks by that part. */
-        return row->values[sort] == 0 && (row->unknown & 1U << sort) && sort != 0
+        /* A row of which only a part is known still ranks by that part. Where GPU use is unknown,
+         * it ties with none, so that CPU use decides. */
+        return row->values[sort] == 0 && (row->unknown & 1U << sort) && sort != SORT_GPU_USE
                    ? -1
                    : row->values[sort];
     }

@@ -185,10 +185,24 @@ static void set_extent(json_t *result, const Summary *summary) {
     json_object_set_new(result, "battery", battery);
 }
 
+/* A rail's power is booked when it is published, which for the newest seconds may be yet to come.
+ * Until then its latest rate stands, as in a snapshot. */
+static void let_rails_stand(Summary *summary) {
+    const Engine *engine = summary->engine;
+    if (!summary->range.last || summary->range.last != tiers_newest_leaf(&engine->history.tiers))
+        return;
+    for (int rail = 0; rail < RAIL_COUNT; rail++) {
+        Stat *power = &summary->sum.system.stats[rail_metrics[rail]];
+        if (power->weight_s == 0)
+            stat_add(power, engine->meter.sample.system[rail_metrics[rail]], 1);
+    }
+}
+
 static void reply(Summary *summary, Call *call) {
     const Engine *engine = summary->engine;
     summary->range = span_range(&summary->span, engine);
     range_sum(&engine->history, summary->range, &summary->sum);
+    let_rails_stand(summary);
     summary->known_uses = uses_measured(&summary->sum.system);
     choose_rows(summary);
     free(summary->sum.accounts);

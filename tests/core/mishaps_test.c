@@ -175,3 +175,17 @@ Test(mishaps, a_clock_that_would_overflow_is_refused) {
     cr_expect_eq(outcome.status, 1);
     EXPECT_CONTAINS(outcome.err, "elapsed_ns");
 }
+
+Test(mishaps, a_rails_power_stands_in_the_seconds_since_it_was_published) {
+    Mac *mac = mac_create();
+    mac_publish(mac, "cpu", 100, 0);
+    mac_baseline(mac);
+    mac_publish(mac, "cpu", 60, 10);
+    mac_read(mac, (MacStep){.after_s = 10});
+    mac_wait(mac, 8, (MacStep){0});
+    json_t *summary = answer_of(mac, "summary", "{'since':'5s'}");
+    EXPECT_NUMBER(summary, "system.cpu_power_w.avg", 6);
+    EXPECT_NULL(summary, "totals.cpu_energy_j");
+    mac_wait(mac, 8, (MacStep){0});
+    EXPECT_NULL(answer_of(mac, "summary", "{'since':'5s'}"), "system.cpu_power_w.avg");
+}
