@@ -12,10 +12,11 @@
 #include "common/moment.h"
 #include "common/text.h"
 
+/* Not isspace, which on macOS takes the last byte of an "à" for a space in a UTF-8 locale. */
 static char *trim(char *text) {
-    while (isspace((unsigned char)*text))
-        text++;
-    for (size_t end = strlen(text); end > 0 && isspace((unsigned char)text[end - 1]); end--)
+    static const char spaces[] = " \t\n\v\f\r";
+    text += strspn(text, spaces);
+    for (size_t end = strlen(text); end > 0 && strchr(spaces, text[end - 1]); end--)
         text[end - 1] = '\0';
     return text;
 }

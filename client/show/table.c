@@ -104,7 +104,8 @@ static void print_header(const Table *table, const Terminal *terminal, const int
         titled |= title != NULL;
         cells[i] = (TableCell){alloc_string(title ? title : ""), STYLE_BOLD};
         for (char *letter = cells[i].text; *letter && !table->exact_titles; letter++)
-            *letter = (char)toupper((unsigned char)*letter);
+            if (isascii(*letter)) /* macOS would take a byte of UTF-8 for Latin-1. */
+                *letter = (char)toupper((unsigned char)*letter);
     }
     if (titled)
         print_row(table, terminal, widths, cells);
