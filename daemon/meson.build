@@ -37,6 +37,7 @@ daemon_core = declare_dependency(
       'history/sharing.c',
       'history/slice.c',
       'history/tiers.c',
+      'jobs/exits.c',
       'jobs/job.c',
       'jobs/jobs.c',
       'jobs/ledger.c',

@@ -9,6 +9,8 @@ typedef enum {
     EXIT_USAGE = 2,
     EXIT_NO_DAEMON = 3,
     EXIT_EXCEEDED = 4, /* a timeout or a budget */
+    EXIT_CANNOT_RUN = 126, /* as from a shell */
+    EXIT_NOT_FOUND = 127,
 } ExitStatus;
 
 typedef struct {

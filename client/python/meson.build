@@ -1,0 +1,1 @@
+# pip installs this folder; there is nothing to build.

@@ -6,7 +6,7 @@
 
 #include "common/units.h"
 
-enum { MOST_MEMBERS = 128, MOST_OTHERS = 16, MOST_SERIALS = 4096 };
+enum { MOST_MEMBERS = 128, MOST_OTHERS = 16, MOST_SERIAL_RUNS = 4096 };
 
 const Total job_use_totals[USE_COUNT] = {
     [USE_CPU_NS] = TOTAL_CPU_NS,    [USE_CPU_NJ] = TOTAL_CPU_NS, [USE_GPU_NS] = TOTAL_GPU_NS,
@@ -17,17 +17,32 @@ void job_destroy(Job *job) {
     ARRAY_FREE(&job->phases);
     ARRAY_FREE(&job->members.listed);
     ARRAY_FREE(&job->others.listed);
+    ARRAY_FREE(&job->watches);
     ARRAY_FREE(&job->serials);
     free(job);
 }
 
-static bool belongs(const Job *job, const Process *process) {
-    return process && (process->reading.follows >> job->slot & 1);
+/* The mark on one that had gone by the start is that of an earlier job in the same slot. */
+bool job_follows(const Job *job, const Process *process) {
+    return (process->reading.follows >> job->slot & 1) &&
+           (!process->gone || process->just_gone ||
+            process->end_elapsed_ns > (int64_t)job->start.elapsed_ns);
 }
 
 bool job_has_member(const Job *job, uint64_t serial) {
     size_t at = ARRAY_LOWER_BOUND(&job->serials, serial);
-    return at < job->serials.count && job->serials.items[at] == serial;
+    return (at < job->serials.count && job->serials.items[at].first <= serial) ||
+           members_list(&job->members, serial);
+}
+
+static void note_serial(Job *job, uint64_t serial) {
+    size_t at = ARRAY_LOWER_BOUND(&job->serials, serial);
+    if (at < job->serials.count && job->serials.items[at].first <= serial)
+        return;
+    if (at > 0 && job->serials.items[at - 1].last + 1 == serial)
+        job->serials.items[at - 1].last = serial;
+    else if (job->serials.count < MOST_SERIAL_RUNS)
+        *ARRAY_INSERT(&job->serials, at) = (SerialRun){serial, serial};
 }
 
 static uint64_t known_or_zero(uint64_t value) {
@@ -52,10 +67,7 @@ static void note_sizes(Member *member, const Process *process, bool is_new, cons
 
 /* Enters a member, and adds its sizes to those of the step. */
 static Member *enter_member(Job *job, const Process *process, Ledger *step, uint64_t *spike_bytes) {
-    if (job->serials.count < MOST_SERIALS && !job_has_member(job, process->serial)) {
-        size_t at = ARRAY_LOWER_BOUND(&job->serials, process->serial);
-        *ARRAY_INSERT(&job->serials, at) = process->serial;
-    }
+    note_serial(job, process->serial);
     bool is_new;
     Member *member = members_enter(&job->members, process, &is_new);
     if (!process->listed)
@@ -64,19 +76,37 @@ static Member *enter_member(Job *job, const Process *process, Ledger *step, uint
     note_sizes(member, process, is_new, job);
     if (member->peak_bytes[SIZE_FOOTPRINT] > before_bytes)
         *spike_bytes = max_u64(*spike_bytes, member->peak_bytes[SIZE_FOOTPRINT]);
-    for (int size = 0; size < SIZE_COUNT; size++)
-        step->peak_bytes[size] += known_or_zero(process->reading.counters[size_metrics[size]]);
+    for (int size = 0; size < SIZE_COUNT && !process->reading.zombie; size++) {
+        uint64_t bytes = process->reading.counters[size_metrics[size]];
+        step->peak_bytes[size] += known_or_zero(bytes);
+        step->known_sizes |= bytes != UNREAD ? 1U << size : 0;
+        member->known_sizes |= bytes != UNREAD ? 1U << size : 0;
+    }
     return member;
 }
 
-static void book(Job *job, Ledger *step, uint64_t spike_bytes) {
+static void book(Job *job, Ledger *step, uint64_t spike_bytes, uint64_t window_ns) {
     step->peak_bytes[SIZE_FOOTPRINT] = max_u64(step->peak_bytes[SIZE_FOOTPRINT], spike_bytes);
     ledger_merge(&job->whole, step);
+    /* A window that straddles a mark is the peak of neither phase. */
+    if (job->mark_ns > window_ns)
+        step->gpu_peak_percent = 0;
     ledger_merge(&job->phases.items[job->phase].ledger, step);
+}
+
+/* What the next good read brings of these is partly from before the job. */
+static unsigned unread_at_start(const Meter *meter, const Process *process) {
+    unsigned uses = 0;
+    if (!meter->clients_fresh || process->gpu_unreadable)
+        uses |= 1U << USE_GPU_NS | 1U << USE_GPU_NJ;
+    if (process_cpu_ns(&process->reading) == UNREAD)
+        uses |= 1U << USE_CPU_NS | 1U << USE_CPU_NJ;
+    return uses;
 }
 
 bool job_begin(Job *job, const Meter *meter) {
     job->start = job->end = meter->clocks;
+    job->mark_ns = job->young_since_ns = meter->clocks.awake_ns;
     job->members.most = MOST_MEMBERS;
     job->others.most = MOST_OTHERS;
     ARRAY_PUSH(&job->phases)->count = 1;
@@ -85,10 +115,12 @@ bool job_begin(Job *job, const Meter *meter) {
     uint64_t spike_bytes = 0;
     for (size_t i = 0; i < meter->processes.all.count; i++) {
         const Process *process = meter->processes.all.items[i];
-        if (process->listed && belongs(job, process))
-            enter_member(job, process, &step, &spike_bytes);
+        if (!process->listed || !job_follows(job, process))
+            continue;
+        enter_member(job, process, &step, &spike_bytes);
+        job->blurred_uses |= unread_at_start(meter, process);
     }
-    book(job, &step, spike_bytes);
+    book(job, &step, spike_bytes, meter->timeline.window_ns);
     return job->serials.count > 0;
 }
 
@@ -122,18 +154,6 @@ static void add_uses(Member *member, const Job *job, const Meter *meter, const P
     member->lacking_uses = (member->lacking_uses & ~read) | (read & ~measured);
 }
 
-/* A parent's counter gains all that a child used when it reaps it. What was read from the child
- * itself is set against that, which leaves the time that only the parent can tell of. */
-static int64_t unmetered_cpu_ns(const Job *job, const Meter *meter, const Process *process) {
-    int64_t gained_ns = (int64_t)process->flows[FLOW_CHILD_CPU_NS].step.value;
-    const Process *parent = process_table_holder(&meter->processes, process->reading.ppid);
-    if (!process->just_gone || !belongs(job, parent) ||
-        !parent->counters[FLOW_CHILD_CPU_NS].has_baseline)
-        return gained_ns;
-    return gained_ns - (int64_t)(process->counters[USE_CPU_NS].value +
-                                 process->counters[FLOW_CHILD_CPU_NS].value);
-}
-
 static bool used_anything(const Process *process) {
     bool any = false;
     for (int use = 0; use < USE_COUNT; use++)
@@ -142,10 +162,8 @@ static bool used_anything(const Process *process) {
 }
 
 static void add_other(Job *job, const Meter *meter, const Process *process) {
-    size_t at = ARRAY_LOWER_BOUND(&job->others.listed, process->serial);
-    bool listed =
-        at < job->others.listed.count && job->others.listed.items[at].serial == process->serial;
-    if (!used_anything(process) && !(listed && process->just_gone))
+    if (!used_anything(process) &&
+        !(process->just_gone && members_list(&job->others, process->serial)))
         return;
     bool is_new;
     uint64_t sums[USE_COUNT] = {0};
@@ -167,10 +185,7 @@ bool job_add(Job *job, const Meter *meter) {
     uint64_t spike_bytes = 0;
     for (size_t i = 0; i < meter->processes.all.count; i++) {
         const Process *process = meter->processes.all.items[i];
-        /* The mark on one that had gone by then is that of an earlier job in the same slot. */
-        bool is_member = belongs(job, process) && (!process->gone || process->just_gone ||
-                                                   job_has_member(job, process->serial));
-        if (!is_member) {
+        if (!job_follows(job, process)) {
             add_other(job, meter, process);
             continue;
         }
@@ -185,10 +200,9 @@ bool job_add(Job *job, const Meter *meter) {
         Member *member = enter_member(job, process, &step, &spike_bytes);
         member->gpu_peak_percent = fmax(member->gpu_peak_percent, window_percent);
         add_uses(member, job, meter, process, step.uses);
-        if (job->follow.children)
-            step.unmetered_cpu_ns += unmetered_cpu_ns(job, meter, process);
     }
-    book(job, &step, spike_bytes);
+    exits_add(job, meter);
+    book(job, &step, spike_bytes, meter->timeline.window_ns);
     return anyone_left;
 }
 
@@ -202,5 +216,6 @@ bool job_mark(Job *job, const char *label) {
         snprintf(ARRAY_PUSH(&job->phases)->label, NAME_BYTES, "%s", label);
     job->phases.items[at].count++;
     job->phase = at;
+    job->mark_ns = job->end.awake_ns;
     return true;
 }

@@ -5,7 +5,7 @@
 #include "common/units.h"
 
 /* A process's GPU counters vanish when it exits. Losing up to a tick of them matters little to a
- * long job, so only a young one is read this often. */
+ * long one, so a job is read this often only while it is young, or a member is new to the GPU. */
 #define YOUNG_PERIOD_NS (100 * NS_PER_MS)
 #define YOUNG_NS (60 * NS_PER_S)
 
@@ -52,10 +52,11 @@ void jobs_discard(Jobs *jobs, Job *job) {
 
 static void set_pace(const Jobs *jobs) {
     jobs->feed->extra_period_ns = 0;
-    for (size_t i = 0; i < jobs->all.count; i++)
-        if (jobs->all.items[i]->state == JOB_RUNNING &&
-            jobs->all.items[i]->whole.awake_ns < YOUNG_NS)
+    for (size_t i = 0; i < jobs->all.count; i++) {
+        const Job *job = jobs->all.items[i];
+        if (job->state == JOB_RUNNING && job->end.awake_ns - job->young_since_ns < YOUNG_NS)
             jobs->feed->extra_period_ns = YOUNG_PERIOD_NS;
+    }
 }
 
 bool jobs_begin(Jobs *jobs, Job *job, const Meter *meter) {

@@ -8,7 +8,7 @@
 void ledger_merge(Ledger *into, const Ledger *more) {
     into->awake_ns += more->awake_ns;
     into->elapsed_ns += more->elapsed_ns;
-    into->unmetered_cpu_ns += more->unmetered_cpu_ns;
+    into->known_sizes |= more->known_sizes;
     into->gpu_peak_percent = fmax(into->gpu_peak_percent, more->gpu_peak_percent);
     for (int use = 0; use < USE_COUNT; use++)
         into->uses[use] += more->uses[use];
@@ -24,8 +24,7 @@ static uint64_t weight_ns(uint64_t gpu_ns, uint64_t cpu_ns) {
     return 10 * gpu_ns + cpu_ns;
 }
 
-/* A member that still runs gives way only to a newcomer that has just used more than it ever has.
- */
+/* One that still runs gives way only to a newcomer that has just used more than it ever has. */
 static bool make_room(Members *members, const Process *newcomer) {
     uint64_t newcomer_ns =
         weight_ns(newcomer->flows[USE_GPU_NS].step.value, newcomer->flows[USE_CPU_NS].step.value);
@@ -48,6 +47,11 @@ static bool make_room(Members *members, const Process *newcomer) {
     members->rest.lacking_uses |= leaving->lacking_uses;
     ARRAY_REMOVE(&members->listed, least, 1);
     return true;
+}
+
+bool members_list(const Members *members, uint64_t serial) {
+    size_t at = ARRAY_LOWER_BOUND(&members->listed, serial);
+    return at < members->listed.count && members->listed.items[at].serial == serial;
 }
 
 Member *members_enter(Members *members, const Process *process, bool *is_new) {

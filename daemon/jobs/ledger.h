@@ -5,11 +5,11 @@
 
 typedef struct {
     uint64_t awake_ns, elapsed_ns;
-    uint64_t uses[USE_COUNT]; /* of its members, as read from them */
-    /* CPU time of descendants that was never read from them, only from the parent that reaped
-     * them. Briefly negative when a child's exit is seen before its parent's gain. */
-    int64_t unmetered_cpu_ns;
-    uint64_t peak_bytes[SIZE_COUNT]; /* of the members together; 0 if unknown */
+    uint64_t uses[USE_COUNT];  /* of its members, as read from them */
+    uint64_t unmetered_cpu_ns; /* never read from a member, only from the parent that reaped it */
+    uint64_t unread_gpu_ns;    /* an estimate of what vanished with members; in no total */
+    uint64_t peak_bytes[SIZE_COUNT]; /* of the members together */
+    unsigned known_sizes;            /* a bit for each Size that was ever read */
     double gpu_peak_percent;         /* over whole windows */
 
     uint64_t machine[TOTAL_FLOW_COUNT];
@@ -28,6 +28,7 @@ typedef struct {
     unsigned known_uses;   /* a bit for each Use that was ever measured */
     unsigned lacking_uses; /* and for each that its last read lacked */
     uint64_t peak_bytes[SIZE_COUNT];
+    unsigned known_sizes;
     uint64_t earlier_peak_bytes; /* the kernel's lifetime peak before the job */
     double gpu_peak_percent;
 } Member;
@@ -39,5 +40,6 @@ typedef struct {
     Member rest;
 } Members;
 
+bool members_list(const Members *members, uint64_t serial);
 /* `rest` if there is no room. Good until the next call. */
 Member *members_enter(Members *members, const Process *process, bool *is_new);

@@ -26,20 +26,34 @@ static void discard_starting(const Fresh *fresh) {
     jobs_discard(jobs, jobs_find(jobs, fresh->job));
 }
 
+/* The first of its pids that no process has, or -1. */
+static int32_t find_missing_pid(const Follow *follow, const Meter *meter) {
+    for (size_t i = 0; i < follow->pid_count; i++) {
+        const Process *process = process_table_holder(&meter->processes, follow->pids[i]);
+        if (!process || !process->listed)
+            return follow->pids[i];
+    }
+    return -1;
+}
+
 static void answer_start(const Fresh *fresh) {
     Engine *engine = fresh->service->engine;
     Job *job = jobs_find(&engine->jobs, fresh->job);
     Follow follow = job->follow;
-    if (jobs_begin(&engine->jobs, job, &engine->meter))
+    int32_t missing_pid = find_missing_pid(&follow, &engine->meter);
+    if (missing_pid >= 0)
+        jobs_discard(&engine->jobs, job);
+    if (missing_pid < 0 && jobs_begin(&engine->jobs, job, &engine->meter))
         call_reply(fresh->call, job_report_json(engine, job));
     else if (!engine->meter.processes_fresh)
         call_fail(fresh->call, ERROR_UNAVAILABLE, "cannot read processes: %s",
                   meter_part_reason(&engine->feed->reading, PART_PROCESSES));
+    else if (missing_pid >= 0)
+        call_fail(fresh->call, ERROR_NOT_FOUND, "no process has pid %d", (int)missing_pid);
     else if (follow.name[0])
         call_fail(fresh->call, ERROR_NOT_FOUND, "no process is named like \"%s\"", follow.name);
     else
-        call_fail(fresh->call, ERROR_NOT_FOUND, "no process has pid %d%s", (int)follow.pids[0],
-                  follow.pid_count > 1 ? ", or any of the others" : "");
+        call_fail(fresh->call, ERROR_UNAVAILABLE, "its processes could not be read just now");
 }
 
 static bool run_start(Service *service, Call *call, const json_t *params, Problem *problem) {

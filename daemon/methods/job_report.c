@@ -1,6 +1,7 @@
 #include "daemon/methods/job_report.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "daemon/methods/accounts.h"
 #include "daemon/methods/span.h"
@@ -34,16 +35,13 @@ static double machine_total(const Ledger *ledger, Total total) {
     return ledger->measured_ns[total] ? from_nano(ledger->machine[total]) : NAN;
 }
 
-static uint64_t unmetered_ns(const Ledger *ledger) {
-    return ledger->unmetered_cpu_ns > 0 ? (uint64_t)ledger->unmetered_cpu_ns : 0;
-}
-
 static void fill_row(Row *row, const double uses[USE_COUNT], uint64_t awake_ns, double gpu_peak,
-                     const uint64_t peak_bytes[SIZE_COUNT]) {
+                     const uint64_t peak_bytes[SIZE_COUNT], unsigned known_sizes) {
     account_row_set_uses(row, uses, from_nano(awake_ns));
     double sizes_bytes[SIZE_COUNT];
     for (int size = 0; size < SIZE_COUNT; size++)
-        sizes_bytes[size] = peak_bytes[size] ? (double)peak_bytes[size] : NAN;
+        sizes_bytes[size] =
+            known_sizes & 1U << size || peak_bytes[size] ? (double)peak_bytes[size] : NAN;
     /* No window is busier than the peak, so the mean is a floor where no whole one was seen. */
     account_row_set_peaks(row, fmax(gpu_peak, row->values[ACCOUNT_GPU_PERCENT_AVG]), sizes_bytes);
 }
@@ -52,9 +50,10 @@ static void fill_row(Row *row, const double uses[USE_COUNT], uint64_t awake_ns, 
 static json_t *set_ledger(json_t *object, const Ledger *ledger, unsigned known) {
     double uses[USE_COUNT];
     to_units(uses, ledger->uses, known);
-    uses[USE_CPU_NS] += from_nano(unmetered_ns(ledger));
+    uses[USE_CPU_NS] += from_nano(ledger->unmetered_cpu_ns);
     Row row = {0};
-    fill_row(&row, uses, ledger->awake_ns, ledger->gpu_peak_percent, ledger->peak_bytes);
+    fill_row(&row, uses, ledger->awake_ns, ledger->gpu_peak_percent, ledger->peak_bytes,
+             ledger->known_sizes);
     for (int metric = 0; metric < ACCOUNT_METRIC_COUNT; metric++)
         if (metric != ACCOUNT_ANE_ENERGY)
             result_set_metric(object, &account_metrics.metrics[metric], row_value(&row, metric));
@@ -66,7 +65,9 @@ static json_t *set_ledger(json_t *object, const Ledger *ledger, unsigned known) 
                result_round_stat(1e6 * machine_total(ledger, TOTAL_KILOCYCLES) /
                                  machine_total(ledger, TOTAL_CLOCKED_NS)));
     result_set(object, "gpu_throttled_s", UNIT_SECONDS, machine_total(ledger, TOTAL_THROTTLED_NS));
-    result_set_seconds(object, "unmetered_cpu_time_s", unmetered_ns(ledger));
+    result_set_seconds(object, "unmetered_cpu_time_s", ledger->unmetered_cpu_ns);
+    result_set(object, "unread_gpu_time_s", UNIT_SECONDS,
+               isnan(uses[USE_GPU_NS]) ? NAN : from_nano(ledger->unread_gpu_ns));
     return object;
 }
 
@@ -97,7 +98,8 @@ static json_t *members_json(const Members *members, const Job *job, const Engine
         Members alone = {.rest = *member};
         double uses[USE_COUNT];
         to_units(uses, member->uses, knowledge_of(&alone, &job->whole).known);
-        fill_row(row, uses, job->whole.awake_ns, member->gpu_peak_percent, member->peak_bytes);
+        fill_row(row, uses, job->whole.awake_ns, member->gpu_peak_percent, member->peak_bytes,
+                 member->known_sizes);
         if (members == &job->others)
             row_set(row, ACCOUNT_GPU_PERCENT_MAX, NAN);
     }
@@ -158,9 +160,11 @@ static const char *shortfall(const Job *job, Knowledge knowledge, int use) {
     const Ledger *whole = &job->whole;
     if (knowledge.lacking & 1U << use)
         return "it could not be read for one of the job's processes";
+    if (job->blurred_uses & 1U << use)
+        return "it could not be read as the job began";
     if (whole->measured_ns[job_use_totals[use]] + NOTABLE_NS < whole->awake_ns)
         return "it was measured for only a part of the job";
-    if (use == USE_CPU_NJ && unmetered_ns(whole) > NOTABLE_NS)
+    if (use == USE_CPU_NJ && whole->unmetered_cpu_ns > NOTABLE_NS)
         return "some CPU time was in processes that ended before they could be read";
     return NULL;
 }
@@ -211,6 +215,43 @@ static void set_gaps(json_t *report, const Job *job, Knowledge knowledge) {
     json_object_set_new(report, "incomplete", incomplete);
 }
 
+static const char *first_reason(const char *reason, const char *otherwise) {
+    return reason[0] ? reason : otherwise;
+}
+
+/* The job's figures come from its processes, so the rails' reasons are mostly not theirs. */
+static const char *reason_for_null(const char *field, const Job *job, const Sample *sample) {
+    const char *unmeasured = "it was not measured during the job";
+    const char *unread = "the processes are another user's, or this system does not report it";
+    if (job->whole.awake_ns == 0)
+        return "no time has passed";
+    if (strcmp(field, "energy_j") == 0)
+        return account_metrics.metrics[ACCOUNT_ENERGY].null_when;
+    if (strncmp(field, "cpu_", 4) == 0 || strstr(field, "_bytes"))
+        return unread;
+    if (strcmp(field, "gpu_freq_mhz") == 0)
+        return first_reason(sample->system_reasons[SYSTEM_GPU_FREQ], unmeasured);
+    if (strcmp(field, "gpu_throttled_s") == 0)
+        return first_reason(sample->system_reasons[SYSTEM_GPU_THROTTLED], unmeasured);
+    const char *clients = first_reason(sample->process_reasons[PROCESS_GPU_PERCENT], unmeasured);
+    bool is_energy = strcmp(field, "gpu_energy_j") == 0 || strcmp(field, "gpu_power_w") == 0;
+    return is_energy ? first_reason(sample->system_reasons[SYSTEM_GPU_POWER], clients) : clients;
+}
+
+/* For `totals`, and for the energies that only `machine` has. */
+static json_t *unavailable_json(const json_t *report, const Job *job, const Engine *engine) {
+    json_t *unavailable =
+        account_unavailable_json(engine, json_object_get(report, "machine"), NULL);
+    const char *field;
+    json_t *value;
+    json_object_foreach(json_object_get(report, "totals"), field, value) {
+        json_object_del(unavailable, field);
+        if (json_is_null(value))
+            result_set_text(unavailable, field, reason_for_null(field, job, &engine->meter.sample));
+    }
+    return unavailable;
+}
+
 json_t *job_report_json(const Engine *engine, const Job *job) {
     json_t *report = job_brief_json(engine, job);
     Knowledge knowledge = knowledge_of(&job->members, &job->whole);
@@ -219,7 +260,7 @@ json_t *job_report_json(const Engine *engine, const Job *job) {
     json_object_set_new(report, "processes", members_json(&job->members, job, engine));
 
     Member rest = job->members.rest;
-    rest.uses[USE_CPU_NS] += unmetered_ns(&job->whole);
+    rest.uses[USE_CPU_NS] += job->whole.unmetered_cpu_ns;
     json_object_set_new(report, "other", uses_json(rest.uses, knowledge.known));
     json_object_set_new(report, "unattributed",
                         uses_json((uint64_t[USE_COUNT]){0}, knowledge.known));
@@ -230,7 +271,6 @@ json_t *job_report_json(const Engine *engine, const Job *job) {
     SystemUse system;
     range_sum_system(&engine->history, span_range(&span, engine), &system);
     json_object_set_new(report, "system", account_system_json(&system));
-    json_object_set_new(report, "unavailable",
-                        account_unavailable_json(engine, json_object_get(report, "totals"), NULL));
+    json_object_set_new(report, "unavailable", unavailable_json(report, job, engine));
     return report;
 }
