@@ -12,7 +12,7 @@ missing = $(shell prefix=$$(brew --prefix 2>/dev/null); \
 MANAGER = brew
 install = brew install $(1)
 else
-BUILD_PACKAGES = gcc libc6-dev meson pkgconf libuv1-dev libjansson-dev libncurses-dev \
+BUILD_PACKAGES = libc6-dev meson pkgconf libuv1-dev libjansson-dev libncurses-dev \
 	libmicrohttpd-dev
 TEST_PACKAGES = libcriterion-dev
 missing = $(shell for name in $(1); do \

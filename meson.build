@@ -4,10 +4,22 @@ project(
   version: '0.1.0',
   license: 'MIT',
   meson_version: '>=1.0.0',
-  default_options: ['c_std=c11', 'warning_level=2', 'buildtype=release'],
+  # C23, by the only name that Debian 12's meson has for it.
+  default_options: ['c_std=c2x', 'warning_level=2', 'buildtype=release'],
 )
 
 cc = meson.get_compiler('c')
+oldest_compiler = {'gcc': '16', 'clang': '19'}
+if cc.get_define('__apple_build_version__') != ''
+  oldest_compiler += {'clang': '17'}
+endif
+if cc.version().version_compare('<' + oldest_compiler.get(cc.get_id(), '0'))
+  error(
+    'gpuproc is written in C23 and needs GCC 16, clang 19 or Xcode 16.3 (Apple clang 17), or later.',
+    'This is @0@ @1@: name another compiler in CC.'.format(cc.get_id(), cc.version()),
+  )
+endif
+
 platform = host_machine.system()
 if platform not in ['darwin', 'linux']
   error('gpuproc builds on macOS and Linux, not on ' + platform)
@@ -39,7 +51,6 @@ libm = cc.find_library('m')
 
 subdir('common')
 subdir('daemon')
-subdir('launchd')
 subdir('client')
 
 criterion = dependency('criterion', required: get_option('tests'), include_type: 'system')

@@ -31,7 +31,7 @@ static const char preface[] =
     "reason;\n"
     "`gpuprocctl doctor` tells what to do about it. The sources are those of macOS.\n";
 
-int main(void) {
+int main() {
     fputs(preface, stdout);
     for (size_t i = 0; i < COUNT_OF(sections); i++) {
         printf("\n## %s\n\n%s\n\n", sections[i].title, sections[i].introduction);

@@ -1,5 +1,6 @@
 #include "common/alloc.h"
 
+#include <stdckdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -18,8 +19,8 @@ void *alloc_zeroed(size_t count, size_t item_bytes) {
 
 void *alloc_resize(void *block, size_t count, size_t item_bytes) {
     size_t bytes;
-    if (__builtin_mul_overflow(count, item_bytes, &bytes))
-        return checked(NULL);
+    if (ckd_mul(&bytes, count, item_bytes))
+        return checked(nullptr);
     return checked(realloc(block, bytes ? bytes : 1));
 }
 

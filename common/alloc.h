@@ -4,7 +4,6 @@
 #include <stddef.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
-#define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 
 void *alloc_zeroed(size_t count, size_t item_bytes);
 void *alloc_resize(void *block, size_t count, size_t item_bytes);

@@ -29,7 +29,7 @@
 #define ARRAY_SORT(array, compare) \
     array_sort((array)->items, (array)->count, sizeof *(array)->items, (compare))
 #define ARRAY_FREE(array) \
-    (free((array)->items), (array)->items = NULL, (array)->count = (array)->capacity = 0)
+    (free((array)->items), (array)->items = nullptr, (array)->count = (array)->capacity = 0)
 
 /* For arrays sorted by a leading uint64_t member: the index of the first item not below `key`. */
 #define ARRAY_LOWER_BOUND(array, key) \

@@ -1,6 +1,7 @@
 #include "common/duration.h"
 
 #include <ctype.h>
+#include <stdckdint.h>
 #include <string.h>
 
 #include "common/alloc.h"
@@ -34,15 +35,15 @@ static bool is_digit(char character) {
 
 /* Not strtod, which follows the locale and takes signs, exponents and "inf". */
 static bool take_amount(const char **cursor, Amount *amount) {
-    *amount = (Amount){0};
+    *amount = (Amount){};
     if (text_skip(cursor, "a ") || text_skip(cursor, "an ")) {
         amount->whole = 1;
         return true;
     }
     const char *at = *cursor;
     for (; is_digit(*at); at++)
-        if (__builtin_mul_overflow(amount->whole, 10, &amount->whole) ||
-            __builtin_add_overflow(amount->whole, *at - '0', &amount->whole))
+        if (ckd_mul(&amount->whole, amount->whole, 10) ||
+            ckd_add(&amount->whole, amount->whole, *at - '0'))
             return false;
     size_t decimals = *at == '.' || *at == ',' ? strspn(at + 1, "0123456789") : 0;
     if (*at == ',' && decimals == 3)
@@ -68,9 +69,8 @@ static uint64_t take_unit(const char **cursor) {
 static bool add_amount(uint64_t *total_ns, Amount amount, uint64_t unit_ns) {
     /* Rounded without llround, for which every start of gpuprocctl would load libm. */
     uint64_t whole_ns, fraction_ns = ((uint64_t)(2 * amount.fraction * (double)unit_ns) + 1) / 2;
-    return !__builtin_mul_overflow(amount.whole, unit_ns, &whole_ns) &&
-           !__builtin_add_overflow(*total_ns, whole_ns, total_ns) &&
-           !__builtin_add_overflow(*total_ns, fraction_ns, total_ns) && *total_ns <= INT64_MAX;
+    return !ckd_mul(&whole_ns, amount.whole, unit_ns) && !ckd_add(total_ns, *total_ns, whole_ns) &&
+           !ckd_add(total_ns, *total_ns, fraction_ns) && *total_ns <= INT64_MAX;
 }
 
 bool duration_parse(const char *text, uint64_t *duration_ns) {

@@ -2,7 +2,6 @@
  */
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 
 bool duration_parse(const char *text, uint64_t *duration_ns);

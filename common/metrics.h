@@ -2,7 +2,6 @@
 #pragma once
 
 #include <jansson.h>
-#include <stdbool.h>
 
 typedef enum {
     UNIT_PERCENT,
@@ -81,7 +80,7 @@ extern const MetricTable system_metrics, process_metrics, account_metrics, lifet
 
 /* The index of `name`, whatever its letter case, or -1. */
 int metric_find(const MetricTable *table, const char *name);
-/* The name in the table that `name` most likely meant, or NULL. */
+/* The name in the table that `name` most likely meant, or nullptr. */
 const char *metric_suggest(const MetricTable *table, const char *name);
 const char *metric_unit_name(MetricUnit unit);
 bool metric_unit_is_whole(MetricUnit unit);

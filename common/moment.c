@@ -12,8 +12,8 @@
 enum { MAX_TEXT_BYTES = 128, MINUTE_S = 60, HOUR_S = 3600, DAY_S = 86400 };
 
 static const char DIGITS[] = "0123456789";
-static const double FIRST_UNIX_TIME_S = 1e8;    /* 1973; a smaller bare number is a duration */
-static const double LAST_TIME_S = 253402300799; /* the end of the year 9999 */
+static const double FIRST_UNIX_TIME_S = 1e8;       /* 1973; a smaller bare number is a duration */
+static const double LAST_TIME_S = 253'402'300'799; /* the end of the year 9999 */
 
 /* A "face" is what a clock and calendar show, counted in seconds as if their zone were UTC. */
 typedef struct {
@@ -166,7 +166,7 @@ static double latest_past(const ClockTime *clock, double now_s) {
 }
 
 static bool parse_calendar(const char *text, double now_s, double *moment_s) {
-    ClockTime clock = {0};
+    ClockTime clock = {};
     time_t day = 0;
     bool yesterday = text_skip(&text, "yesterday");
     bool relative = yesterday || text_skip(&text, "today");

@@ -1,8 +1,6 @@
 /* Points in the past as people type them. */
 #pragma once
 
-#include <stdbool.h>
-
 /* Takes a duration before `now_s`, Unix seconds, an ISO 8601 time (local without a zone), or a
  * local clock time, which means the latest one not after `now_s`. All in Unix seconds.
  * Also "now", "2h ago", "2pm", "yesterday 22:00" and a date alone, which means its midnight.

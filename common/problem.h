@@ -1,7 +1,5 @@
-/* The one error convention: return false (or NULL) and name the cause in a Problem. */
+/* The one error convention: return false (or nullptr) and name the cause in a Problem. */
 #pragma once
-
-#include <stdbool.h>
 
 #include "common/alloc.h"
 
@@ -10,4 +8,5 @@ typedef struct {
 } Problem;
 
 /* Always returns false, so that a failing function can end with it. */
-bool problem_set(Problem *problem, const char *format, ...) PRINTF_LIKE(2);
+[[gnu::format(printf, 2, 3)]]
+bool problem_set(Problem *problem, const char *format, ...);

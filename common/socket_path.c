@@ -8,12 +8,12 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-const char *socket_path_home(void) {
+const char *socket_path_home() {
     const char *home = getenv("HOME");
     if (home && home[0] == '/')
         return home;
     const struct passwd *account = getpwuid(geteuid());
-    return account && account->pw_dir && account->pw_dir[0] == '/' ? account->pw_dir : NULL;
+    return account && account->pw_dir && account->pw_dir[0] == '/' ? account->pw_dir : nullptr;
 }
 
 bool socket_path_resolve(SocketPath *socket_path, const char *flag, Problem *problem) {

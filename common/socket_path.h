@@ -11,13 +11,13 @@ typedef struct {
     bool named; /* by --socket or GPUPROC_SOCKET, so not the default */
 } SocketPath;
 
-/* `flag` is the value of --socket, or NULL. Creates nothing. */
+/* `flag` is the value of --socket, or nullptr. Creates nothing. */
 bool socket_path_resolve(SocketPath *socket_path, const char *flag, Problem *problem);
 /* A daemon holds flock(LOCK_EX) on `lock_path`. This takes a shared lock for an instant, so a
  * starting daemon must try again briefly before it concludes that another one runs. */
 bool socket_path_is_locked(const SocketPath *socket_path);
 
-/* $HOME if it is an absolute path, else the account's home folder, else NULL. */
-const char *socket_path_home(void);
+/* $HOME if it is an absolute path, else the account's home folder, else nullptr. */
+const char *socket_path_home();
 /* The default socket's folder, relative to the home folder. Each platform's file defines it. */
 extern const char SOCKET_FOLDER_IN_HOME[];

@@ -196,7 +196,7 @@ static size_t least(size_t a, size_t b) {
 /* Fills `edits[n]` with the insertions, deletions, changes and swaps that turn `typed` into the
  * first n bytes of `word`. */
 static void count_edits(const char *typed, const char *word, size_t edits[MAX_SUGGESTED_BYTES]) {
-    size_t rows[3][MAX_SUGGESTED_BYTES] = {{0}};
+    size_t rows[3][MAX_SUGGESTED_BYTES] = {{}};
     size_t typed_length = strlen(typed), word_length = strlen(word);
     for (size_t i = 0; i <= typed_length; i++) {
         size_t *row = rows[i % 3];

@@ -1,7 +1,6 @@
 /* Names that come from outside. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 
 /* Copies as valid UTF-8, cut at a character. The kernel cuts names by bytes, so an unfinished last
@@ -19,7 +18,7 @@ bool text_tidy(char *to, size_t to_bytes, const char *typed);
 bool text_skip(const char **cursor, const char *prefix);
 
 /* Finds the candidate that `typed` most likely meant. Start from {.typed = word}, offer each
- * candidate, then read `best`, which stays NULL if none was close. */
+ * candidate, then read `best`, which stays nullptr if none was close. */
 typedef struct {
     const char *typed;
     const char *best;

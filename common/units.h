@@ -2,8 +2,8 @@
 
 #include <stdint.h>
 
-#define NS_PER_MS UINT64_C(1000000)
-#define NS_PER_S UINT64_C(1000000000)
+constexpr uint64_t NS_PER_MS = 1'000'000;
+constexpr uint64_t NS_PER_S = 1'000'000'000;
 
 /* Nanoseconds to seconds, and nanojoules to joules. */
 static inline double from_nano(uint64_t nano) {

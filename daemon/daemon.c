@@ -35,19 +35,16 @@ void daemon_stop(Daemon *daemon) {
         server_stop(daemon->service.server);
     daemon->engine.feed->kind->stop(daemon->engine.feed);
     for (size_t i = 0; i < COUNT_OF(daemon->signals); i++)
-        uv_close((uv_handle_t *)&daemon->signals[i], NULL);
+        uv_close((uv_handle_t *)&daemon->signals[i], nullptr);
     if (daemon->options.parent_fd >= 0)
-        uv_close((uv_handle_t *)&daemon->parent, NULL);
+        uv_close((uv_handle_t *)&daemon->parent, nullptr);
 }
 
-static void on_signal(uv_signal_t *handle, int number) {
-    (void)number;
+static void on_signal(uv_signal_t *handle, int) {
     daemon_stop(handle->data);
 }
 
-static void on_parent_gone(uv_poll_t *handle, int status, int events) {
-    (void)status;
-    (void)events;
+static void on_parent_gone(uv_poll_t *handle, int, int) {
     daemon_stop(handle->data);
 }
 
@@ -107,7 +104,7 @@ static bool start(Daemon *daemon, uv_loop_t *loop, bool simulated, Problem *prob
     daemon->service.started = source_clocks();
     daemon->service.server =
         server_start(loop, &daemon->socket_path, methods_dispatch, &daemon->service, problem);
-    return daemon->service.server != NULL;
+    return daemon->service.server != nullptr;
 }
 
 Daemon *daemon_start(uv_loop_t *loop, int argc, char **argv, bool simulated, int *exit_status) {
@@ -123,7 +120,7 @@ Daemon *daemon_start(uv_loop_t *loop, int argc, char **argv, bool simulated, int
     else if (options.version)
         puts("gpuprocd " GPUPROC_VERSION);
     if (*exit_status != EXIT_SUCCESS || options.help || options.version)
-        return NULL;
+        return nullptr;
 
     Daemon *daemon = alloc_zeroed(1, sizeof *daemon);
     daemon->options = options;
@@ -139,7 +136,7 @@ Daemon *daemon_start(uv_loop_t *loop, int argc, char **argv, bool simulated, int
     }
     free(daemon);
     *exit_status = EXIT_FAILED;
-    return NULL;
+    return nullptr;
 }
 
 int daemon_destroy(Daemon *daemon) {

@@ -7,7 +7,7 @@
 
 typedef struct Daemon Daemon;
 
-/* Starts on `loop`, which runs out after SIGTERM or daemon_stop. NULL if there is nothing to run
+/* Starts on `loop`, which runs out after SIGTERM or daemon_stop. nullptr if there is nothing to run
  * (--help, a bad flag), with the cause printed and `*exit_status` set. */
 Daemon *daemon_start(uv_loop_t *loop, int argc, char **argv, bool simulated, int *exit_status);
 void daemon_stop(Daemon *daemon);

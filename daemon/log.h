@@ -3,6 +3,7 @@
 
 #include "common/alloc.h"
 
-void log_line(const char *format, ...) PRINTF_LIKE(1);
+[[gnu::format(printf, 1, 2)]]
+void log_line(const char *format, ...);
 /* launchd appends to one file for ever, so each start empties it once it has grown. */
-void log_keep_small(void);
+void log_keep_small();

@@ -10,8 +10,8 @@
 #include "common/text.h"
 #include "common/units.h"
 
-#define SHORTEST_INTERVAL_NS (10 * NS_PER_MS)
-#define LONGEST_INTERVAL_NS (3600 * NS_PER_S)
+constexpr uint64_t SHORTEST_INTERVAL_NS = 10 * NS_PER_MS;
+constexpr uint64_t LONGEST_INTERVAL_NS = 3600 * NS_PER_S;
 
 enum { SOCKET, INTERVAL, SCOPE, REPLAY, SPEED, PARENT_FD, VERSION, HELP, OPTION_COUNT };
 
@@ -22,9 +22,9 @@ const OptionHelp option_help[] = {
     [REPLAY] = {"replay", "FILE", "Serve a recording instead of this machine"},
     [SPEED] = {"speed", "N|max", "Replay N times as fast as it was recorded. Default: 1"},
     [PARENT_FD] = {"parent-fd", "N", "End, and remove the socket's folder, when this pipe closes"},
-    [VERSION] = {"version", NULL, "Print the version"},
-    [HELP] = {"help", NULL, "Print this help"},
-    [OPTION_COUNT] = {0},
+    [VERSION] = {"version", nullptr, "Print the version"},
+    [HELP] = {"help", nullptr, "Print this help"},
+    [OPTION_COUNT] = {},
 };
 
 void options_print_help(FILE *out) {
@@ -93,13 +93,13 @@ static bool refuse_unknown(const char *word, Problem *problem) {
 
 bool options_parse(Options *options, int argc, char **argv, Problem *problem) {
     *options = (Options){.interval_ns = NS_PER_S, .speed = 1, .parent_fd = -1};
-    struct option long_options[OPTION_COUNT + 1] = {0};
+    struct option long_options[OPTION_COUNT + 1] = {};
     for (int i = 0; i < OPTION_COUNT; i++)
         long_options[i] =
-            (struct option){option_help[i].name, option_help[i].value != NULL, NULL, i};
+            (struct option){option_help[i].name, option_help[i].value != nullptr, nullptr, i};
 
-    bool given[OPTION_COUNT] = {0};
-    for (int option; (option = getopt_long(argc, argv, ":h", long_options, NULL)) != -1;) {
+    bool given[OPTION_COUNT] = {};
+    for (int option; (option = getopt_long(argc, argv, ":h", long_options, nullptr)) != -1;) {
         option = option == 'h' ? HELP : option;
         if (option == ':')
             return problem_set(problem, "%s needs a value", argv[optind - 1]);

@@ -8,20 +8,20 @@
 
 typedef struct {
     const char *name;
-    const char *value; /* what to call it in help, or NULL if it takes none */
+    const char *value; /* what to call it in help, or nullptr if it takes none */
     const char *help;
 } OptionHelp;
 
-/* Drives parsing, --help and the manual page. Ends with a NULL name. */
+/* Drives parsing, --help and the manual page. Ends with a nullptr name. */
 extern const OptionHelp option_help[];
 
 typedef enum { SCOPE_DEFAULT, SCOPE_GPU, SCOPE_ALL } Scope;
 
 typedef struct {
-    const char *socket; /* or NULL */
+    const char *socket; /* or nullptr */
     uint64_t interval_ns;
     Scope scope;
-    const char *replay; /* or NULL */
+    const char *replay; /* or nullptr */
     double speed;
     int parent_fd; /* or -1 */
     bool help, version;

@@ -13,11 +13,16 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        os: [macos-15, macos-latest, ubuntu-latest]
+        include:
+          - os: macos-15
+          - os: macos-latest
+          - os: ubuntu-latest
+            container: gcc:16
     runs-on: ${{ matrix.os }}
+    container: ${{ matrix.container }}
     timeout-minutes: 30
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       - name: Build
         id: build
         run: make

@@ -14,7 +14,7 @@ static void print_clients(const json_t *result) {
         puts("The GPU has no clients.");
         return;
     }
-    Table table = {0};
+    Table table = {};
     table_add_column(&table, (TableColumn){.title = "Client", .spare = 2});
     table_add_column(&table, (TableColumn){.title = "PID"});
     table_add_column(&table, (TableColumn){.title = "Name", .left = true, .least_width = 8});
@@ -29,21 +29,21 @@ static void print_clients(const json_t *result) {
         table_add(&table, format_process_name(client).text);
         table_add(&table, format_id(client, "api").text);
         table_add(&table, format_field(UNIT_NANOSECONDS, client, "gpu_ns").text);
-        Buffer queues = {0};
+        Buffer queues = {};
         for (size_t j = 0; j < json_array_size(queues_ns); j++) {
             double queue_ns = json_number_value(json_array_get(queues_ns, j));
             buffer_append_text(&queues, j ? ", " : "");
             buffer_append_text(&queues, format_value(UNIT_NANOSECONDS, queue_ns).text);
         }
         buffer_append(&queues, "", 1);
-        table_add(&table, json_is_array(queues_ns) ? queues.items : NULL);
+        table_add(&table, json_is_array(queues_ns) ? queues.items : nullptr);
         ARRAY_FREE(&queues);
     }
     table_print(&table, &terminal);
 }
 
 static int run(const Invocation *invocation, Session *session) {
-    json_t *result = session_call(session, "clients", NULL);
+    json_t *result = session_call(session, "clients", nullptr);
     if (!result)
         return session_fail(session);
     if (invocation_has(invocation, &flag_json)) {

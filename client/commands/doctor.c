@@ -13,8 +13,8 @@
 enum { PRIVATE_SAMPLES = 6 };
 
 /* An idle desktop keeps the GPU powered for 8-15% of the time, with little work to show for it. */
-#define BUSY_PERCENT 30.0
-#define ENOUGH_ENERGY_J 10.0
+constexpr double BUSY_PERCENT = 30.0;
+constexpr double ENOUGH_ENERGY_J = 10.0;
 
 static const Flag flag_report = {
     .name = "report",
@@ -111,7 +111,7 @@ static bool await_samples(Session *session) {
 }
 
 static bool examine(const Invocation *invocation, Session *session) {
-    json_t *status = await_samples(session) ? session_call(session, "status", NULL) : NULL;
+    json_t *status = await_samples(session) ? session_call(session, "status", nullptr) : nullptr;
     if (!status)
         return false;
     json_t *summary =
@@ -124,7 +124,8 @@ static bool examine(const Invocation *invocation, Session *session) {
         Terminal terminal = terminal_of(stdout);
         notes_print_simulated(&terminal, status);
         daemon_print_identity(&terminal, status,
-                              session->private_daemon.started ? NULL : session->socket_path.path);
+                              session->private_daemon.started ? nullptr
+                                                              : session->socket_path.path);
         putchar('\n');
         daemon_print_sources(&terminal, status);
         putchar('\n');
@@ -136,11 +137,11 @@ static bool examine(const Invocation *invocation, Session *session) {
 }
 
 static int save_report(Session *session, const char *path, bool force) {
-    json_t *machine = session_call(session, "dump", NULL);
+    json_t *machine = session_call(session, "dump", nullptr);
     if (!machine)
         return fail(session->failure.status, "no report was saved: %s",
                     session->failure.problem.text);
-    Buffer text = {0};
+    Buffer text = {};
     buffer_append_json(&text, machine);
     buffer_append_text(&text, "\n");
     json_decref(machine);

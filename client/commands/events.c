@@ -49,7 +49,7 @@ static void print_events(const json_t *result) {
         puts("No events are held for that range.");
         return;
     }
-    Table table = {0};
+    Table table = {};
     table_add_column(&table, (TableColumn){.title = "Time", .left = true});
     table_add_column(&table, (TableColumn){.title = "Event", .left = true});
     table_add_column(

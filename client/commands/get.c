@@ -43,7 +43,7 @@ static const Rate *find_rate(const Metric *metric) {
     for (size_t i = 0; i < COUNT_OF(rates); i++)
         if (metric == &process_metrics.metrics[rates[i].metric])
             return &rates[i];
-    return NULL;
+    return nullptr;
 }
 
 static bool add_metric(Query *query, const char *name, Problem *problem) {
@@ -67,7 +67,7 @@ static bool choose_metrics(Query *query, const Invocation *invocation, Problem *
     bool chosen = true;
     for (char **word = invocation->arguments; chosen && *word; word++) {
         json_t *names = value_parse(&invocation->command->arguments, *word, problem);
-        chosen = names != NULL;
+        chosen = names != nullptr;
         for (size_t i = 0; chosen && i < json_array_size(names); i++)
             chosen = add_metric(query, json_string_value(json_array_get(names, i)), problem);
         json_decref(names);
@@ -85,7 +85,7 @@ static bool fetch_snapshot(Query *query, Session *session) {
         if (query->metrics.items[i]->flags & METRIC_DETAIL)
             json_object_set_new(params, "detail", json_true());
     query->result = session_call(session, "snapshot", params);
-    return query->result != NULL;
+    return query->result != nullptr;
 }
 
 static bool fetch(Query *query, Session *session) {
@@ -147,7 +147,7 @@ static double value_of(const Query *query, const Metric *metric, const char **re
 static int print_values(const Query *query, bool as_json) {
     const json_t *result = query->result;
     json_t *object = json_object();
-    Unknowns unknowns = {0};
+    Unknowns unknowns = {};
     if (isatty(STDERR_FILENO)) /* A poll must not fill a log with it. */
         notes_say_simulated(result);
     for (size_t i = 0; i < query->metrics.count; i++) {

@@ -3,8 +3,7 @@
 #include "client/core/help.h"
 #include "client/core/session.h"
 
-static int run(const Invocation *invocation, Session *session) {
-    (void)session;
+static int run(const Invocation *invocation, Session *) {
     if (invocation->argument_count == 0) {
         help_print_overview(invocation->table);
         return EXIT_DONE;
@@ -13,8 +12,8 @@ static int run(const Invocation *invocation, Session *session) {
         help_print_metrics();
         return EXIT_DONE;
     }
-    const Command *parent = NULL;
-    const Command *command = NULL;
+    const Command *parent = nullptr;
+    const Command *command = nullptr;
     for (char **name = invocation->arguments; *name; name++) {
         Problem problem;
         parent = command;

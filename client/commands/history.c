@@ -35,7 +35,7 @@ static const Flag flag_rows = {.name = "rows", .help = "Print rows even on a ter
 static const Metric *metric_called(const char *name, bool of_processes) {
     const MetricTable *table = of_processes ? &process_metrics : &system_metrics;
     int index = metric_find(table, name);
-    return index < 0 ? NULL : &table->metrics[index];
+    return index < 0 ? nullptr : &table->metrics[index];
 }
 
 static bool has_value(const json_t *values) {
@@ -76,7 +76,7 @@ static void print_charts(const Terminal *terminal, const json_t *history, bool o
                   format_time("%a %b %d %T", chart.from_s).text,
                   format_moment(chart.to_s, chart.from_s).text, peaks ? "peak" : "average",
                   format_duration(step_s).text);
-    Unknowns unknowns = {0};
+    Unknowns unknowns = {};
     bool has_gap = false;
     const char *name;
     json_t *values;
@@ -114,7 +114,7 @@ static void print_rows(const Terminal *terminal, const json_t *history) {
                                   ? format_text("%.*f", strstr(name, "_bytes") ? 0 : 3,
                                                 json_number_value(value))
                                         .text
-                                  : NULL);
+                                  : nullptr);
         }
     }
     table_print(&table, terminal);
@@ -155,7 +155,7 @@ static int run(const Invocation *invocation, Session *session) {
     if (params && !as_json && !as_csv && !invocation_has(invocation, &flag_metrics))
         json_object_set_new(params, "metrics",
                             json_pack("[sss]", "gpu_percent", "gpu_power_w", "cpu_percent"));
-    json_t *history = params ? session_call(session, "history", params) : NULL;
+    json_t *history = params ? session_call(session, "history", params) : nullptr;
     if (!history)
         return session_fail(session);
     say_if_coarser(invocation, history);

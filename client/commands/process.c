@@ -20,7 +20,7 @@ static void print_process(const json_t *process) {
                     format_time("%a %b %d %T", field_number(process, "start_time")), "");
     facts_end(&facts);
     putchar('\n');
-    Unknowns unknowns = {0};
+    Unknowns unknowns = {};
     rows_print_metrics(&terminal, &lifetime_metrics, process, process, &unknowns);
     if (unknowns.count > 0)
         putchar('\n');
@@ -28,7 +28,7 @@ static void print_process(const json_t *process) {
 }
 
 static void print_csv(json_t *process) {
-    Keys keys = {0};
+    Keys keys = {};
     keys_add(&keys, CHOICES("pid", "ppid", "name", "script", "app", "start_time"));
     keys_add_metrics(&keys, &lifetime_metrics, true);
     json_t *rows = json_pack("[O]", process);

@@ -67,7 +67,7 @@ static bool close_part(Recorder *recorder, Problem *problem) {
         recorder->earlier_s += part_span_s(part);
     }
     ARRAY_FREE(&part->unwritten);
-    *part = (Part){0};
+    *part = (Part){};
     return closed;
 }
 
@@ -152,7 +152,7 @@ static int run(const Invocation *invocation, Session *session) {
 
     Stream stream;
     waiting_catch_interrupts();
-    bool recorded = stream_open(&stream, session, "readings", NULL) &&
+    bool recorded = stream_open(&stream, session, "readings", nullptr) &&
                     record(&recorder, &stream, &session->failure);
     stream_close(&stream);
     int status = recorded ? EXIT_DONE : session_fail(session);

@@ -19,24 +19,24 @@ static const struct {
     const char *before, *after;
 } phrases[] = {
     {"GPU", SYSTEM_GPU_PERCENT, SHOW_ALWAYS, "", " busy"},
-    {NULL, SYSTEM_GPU_POWER, SHOW_ALWAYS, "", ""},
-    {NULL, SYSTEM_GPU_FREQ, SHOW_KNOWN, "", ""},
-    {NULL, SYSTEM_GPU_TEMP, SHOW_KNOWN, "", ""},
-    {NULL, SYSTEM_GPU_MEMORY, SHOW_KNOWN, "", " in use"},
-    {NULL, SYSTEM_GPU_THROTTLED, SHOW_NONZERO, "throttled ", ""},
-    {NULL, SYSTEM_GPU_RECOVERIES, SHOW_NONZERO, "resets ", ""},
+    {nullptr, SYSTEM_GPU_POWER, SHOW_ALWAYS, "", ""},
+    {nullptr, SYSTEM_GPU_FREQ, SHOW_KNOWN, "", ""},
+    {nullptr, SYSTEM_GPU_TEMP, SHOW_KNOWN, "", ""},
+    {nullptr, SYSTEM_GPU_MEMORY, SHOW_KNOWN, "", " in use"},
+    {nullptr, SYSTEM_GPU_THROTTLED, SHOW_NONZERO, "throttled ", ""},
+    {nullptr, SYSTEM_GPU_RECOVERIES, SHOW_NONZERO, "resets ", ""},
     {"CPU", SYSTEM_CPU_PERCENT, SHOW_ALWAYS, "", " busy"},
-    {NULL, SYSTEM_CPU_POWER, SHOW_ALWAYS, "", ""},
-    {NULL, SYSTEM_CPU_TEMP, SHOW_KNOWN, "", ""},
+    {nullptr, SYSTEM_CPU_POWER, SHOW_ALWAYS, "", ""},
+    {nullptr, SYSTEM_CPU_TEMP, SHOW_KNOWN, "", ""},
     {"Memory", SYSTEM_MEMORY_USED, SHOW_KNOWN, "", " in use"},
-    {NULL, SYSTEM_SWAP_USED, SHOW_NONZERO, "swap ", ""},
-    {NULL, SYSTEM_MEMORY_PRESSURE, SHOW_KNOWN, "pressure ", ""},
+    {nullptr, SYSTEM_SWAP_USED, SHOW_NONZERO, "swap ", ""},
+    {nullptr, SYSTEM_MEMORY_PRESSURE, SHOW_KNOWN, "pressure ", ""},
     {"Machine", SYSTEM_SYSTEM_POWER, SHOW_KNOWN, "", " in all"},
-    {NULL, SYSTEM_ANE_POWER, SHOW_NONZERO, "Neural Engine ", ""},
-    {NULL, SYSTEM_DRAM_POWER, SHOW_KNOWN, "DRAM ", ""},
-    {NULL, SYSTEM_FAN, SHOW_KNOWN, "fan ", ""},
-    {NULL, SYSTEM_BATTERY, SHOW_KNOWN, "battery ", ""},
-    {NULL, SYSTEM_THERMAL_PRESSURE, SHOW_NONZERO, "thermal pressure ", ""},
+    {nullptr, SYSTEM_ANE_POWER, SHOW_NONZERO, "Neural Engine ", ""},
+    {nullptr, SYSTEM_DRAM_POWER, SHOW_KNOWN, "DRAM ", ""},
+    {nullptr, SYSTEM_FAN, SHOW_KNOWN, "fan ", ""},
+    {nullptr, SYSTEM_BATTERY, SHOW_KNOWN, "battery ", ""},
+    {nullptr, SYSTEM_THERMAL_PRESSURE, SHOW_NONZERO, "thermal pressure ", ""},
 };
 
 static void print_machine(const Terminal *terminal, const json_t *snapshot, Unknowns *unknowns) {
@@ -66,7 +66,7 @@ static void print_clocks(const Terminal *terminal, const json_t *list, const cha
                          const char *name_key) {
     if (json_array_size(list) == 0)
         return;
-    Table table = {0};
+    Table table = {};
     table_add_column(&table, (TableColumn){.title = title, .left = true});
     table_add_column(&table, (TableColumn){.title = "Clock"});
     table_add_column(&table, (TableColumn){.title = "Time"});
@@ -90,7 +90,7 @@ static void print_machine_detail(const Terminal *terminal, const json_t *snapsho
 
 static void print_snapshot(const Invocation *invocation, const json_t *snapshot) {
     Terminal terminal = terminal_of(stdout);
-    Unknowns unknowns = {0};
+    Unknowns unknowns = {};
     bool detail = invocation_has(invocation, &flag_detail);
     notes_print_simulated(&terminal, snapshot);
     terminal_line(&terminal, STYLE_BOLD, "%s, over %s",
@@ -122,7 +122,7 @@ static void print_snapshot(const Invocation *invocation, const json_t *snapshot)
 }
 
 static void print_csv(const json_t *snapshot, bool detail) {
-    Keys keys = {0};
+    Keys keys = {};
     keys_add(&keys, CHOICES("pid", "name", "script", "app", "count"));
     keys_add_metrics(&keys, &process_metrics, detail);
     notes_say_simulated(snapshot);

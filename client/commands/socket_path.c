@@ -3,8 +3,7 @@
 #include "client/core/flags.h"
 #include "client/core/session.h"
 
-static int run(const Invocation *invocation, Session *session) {
-    (void)session;
+static int run(const Invocation *invocation, Session *) {
     SocketPath socket_path;
     Problem problem;
     if (invocation_has(invocation, &flag_replay))

@@ -63,7 +63,7 @@ static void print_status(const Session *session, const json_t *status) {
 }
 
 static int run(const Invocation *invocation, Session *session) {
-    json_t *status = session_call(session, "status", NULL);
+    json_t *status = session_call(session, "status", nullptr);
     if (!status)
         return session_fail(session);
     if (invocation_has(invocation, &flag_json))

@@ -76,7 +76,7 @@ static bool take_named_metrics(Watch *watch, const json_t *names, json_t *params
 static void take_usual_metrics(Watch *watch, const json_t *snapshot) {
     int room = watch->terminal.columns - TIME_WIDTH - GAP - LEAST_NAME_WIDTH -
                (watch->has_pids ? PID_WIDTH + GAP : 0);
-    Unknowns unknowns = {0};
+    Unknowns unknowns = {};
     for (const char *const *name = watch->per_process ? usual_of_process : usual_of_machine; *name;
          name++) {
         const Metric *metric = metric_called(watch, *name);
@@ -164,7 +164,7 @@ static void print_lines(Watch *watch, const json_t *snapshot, bool is_first) {
 
 static void print_csv(Watch *watch, const json_t *snapshot, bool is_first, bool detail) {
     const char *const *names =
-        watch->per_process ? CHOICES("pid", "name", "script", "app") : CHOICES(NULL);
+        watch->per_process ? CHOICES("pid", "name", "script", "app") : CHOICES(nullptr);
     Csv csv = {.out = stdout};
     if (is_first) {
         notes_say_simulated(snapshot);

@@ -88,7 +88,7 @@ void channel_close(Channel *channel) {
 }
 
 void channel_send(Channel *channel, const char *method, const json_t *params) {
-    Buffer request = {0};
+    Buffer request = {};
     buffer_append_text(&request, "{\"method\":\"");
     buffer_append_text(&request, method);
     buffer_append_text(&request, params ? "\",\"params\":" : "\"");
@@ -134,7 +134,7 @@ static ReceiveStatus read_more(Channel *channel, int64_t deadline_ms, Failure *f
 }
 
 static json_t *decode_reply(const char *line, size_t size, Failure *failure) {
-    json_t *reply = json_loadb(line, size, 0, NULL);
+    json_t *reply = json_loadb(line, size, 0, nullptr);
     json_t *result = json_incref(json_object_get(reply, "result"));
     const char *code;
     const char *message;
@@ -153,10 +153,10 @@ static json_t *decode_reply(const char *line, size_t size, Failure *failure) {
 ReceiveStatus channel_receive(Channel *channel, int64_t deadline_ms, json_t **result,
                               Failure *failure) {
     Buffer *input = &channel->input;
-    *result = NULL;
+    *result = nullptr;
     for (;;) {
         size_t fresh = input->count - channel->scanned;
-        const char *end = fresh ? memchr(input->items + channel->scanned, '\n', fresh) : NULL;
+        const char *end = fresh ? memchr(input->items + channel->scanned, '\n', fresh) : nullptr;
         if (end) {
             size_t size = (size_t)(end - input->items);
             *result = decode_reply(input->items, size, failure);

@@ -31,13 +31,13 @@ typedef enum {
 bool channel_open(Channel *channel, const SocketPath *socket_path, Failure *failure);
 void channel_close(Channel *channel);
 
-/* Borrows `params`, which may be NULL. If the daemon has gone, the next receive tells. */
+/* Borrows `params`, which may be nullptr. If the daemon has gone, the next receive tells. */
 void channel_send(Channel *channel, const char *method, const json_t *params);
 /* With RECEIVE_RESULT, `result` is a new reference; with any other status `failure` is set.
  * A deadline in the past takes what has already come. */
 ReceiveStatus channel_receive(Channel *channel, int64_t deadline_ms, json_t **result,
                               Failure *failure);
-/* Sends and receives. Returns a new reference, or NULL. If no reply came, the connection is closed,
- * since a late one would be taken for the next. */
+/* Sends and receives. Returns a new reference, or nullptr. If no reply came, the connection is
+ * closed, since a late one would be taken for the next. */
 json_t *channel_call(Channel *channel, const char *method, const json_t *params, int timeout_ms,
                      Failure *failure);

@@ -19,7 +19,7 @@ const Command *command_find(const Command *const *list, const char *name) {
     for (; list && *list; list++)
         if (strcasecmp((*list)->name, name) == 0)
             return *list;
-    return NULL;
+    return nullptr;
 }
 
 const Command *command_choose(const Command *const *list, const char *name, Problem *problem) {
@@ -32,7 +32,7 @@ const Command *command_choose(const Command *const *list, const char *name, Prob
     problem_set(problem, "unknown command \"%s\"", name);
     if (suggestion.best)
         problem_set(problem, "%s; did you mean %s?", problem->text, suggestion.best);
-    return NULL;
+    return nullptr;
 }
 
 const char *value_word(const Value *value, int index) {
@@ -44,5 +44,5 @@ const char *value_word(const Value *value, int index) {
             return (*table)->metrics[index].name;
         index -= (*table)->count;
     }
-    return NULL;
+    return nullptr;
 }

@@ -1,10 +1,8 @@
 /* A command as data: this drives dispatch, flags, help, the manual page and completions.
  *
  * To add one, define `const Command command_NAME` in a file, and list both in the folder's
- * meson.build. Every list here ends with NULL, and may itself be NULL. */
+ * meson.build. Every list here ends with nullptr, and may itself be nullptr. */
 #pragma once
-
-#include <stdbool.h>
 
 #include "common/metrics.h"
 #include "common/problem.h"
@@ -68,7 +66,7 @@ typedef struct Command {
     const char *name;
     CommandGroup group;
     const char *summary;     /* a short line, capitalised, without a full stop */
-    const char *description; /* paragraphs that help wraps, separated by "\n"; or NULL */
+    const char *description; /* paragraphs that help wraps, separated by "\n"; or nullptr */
     Value arguments;
     int min_arguments, max_arguments;
     const Flag *const *flags; /* besides global_flags */
@@ -76,7 +74,7 @@ typedef struct Command {
     const struct Command *const *subcommands; /* one must be given; it inherits nothing */
 
     /* A command about the present starts a private daemon if none runs, at this --interval or, if
-     * it is NULL, the daemon's default. Any other exits 3. */
+     * it is nullptr, the daemon's default. Any other exits 3. */
     bool about_present;
     const char *private_interval;
 
@@ -86,21 +84,21 @@ typedef struct Command {
     const char *program_needs; /* what to say if it was not built, such as "libmicrohttpd" */
 } Command;
 
-#define FLAGS(...) ((const Flag *const[]){__VA_ARGS__, NULL})
-#define CHOICES(...) ((const char *const[]){__VA_ARGS__, NULL})
-#define METRICS(...) ((const MetricTable *const[]){__VA_ARGS__, NULL})
-#define EXAMPLES(...) ((const Example[]){__VA_ARGS__, {NULL, NULL}})
-#define SUBCOMMANDS(...) ((const Command *const[]){__VA_ARGS__, NULL})
+#define FLAGS(...) ((const Flag *const[]){__VA_ARGS__, nullptr})
+#define CHOICES(...) ((const char *const[]){__VA_ARGS__, nullptr})
+#define METRICS(...) ((const MetricTable *const[]){__VA_ARGS__, nullptr})
+#define EXAMPLES(...) ((const Example[]){__VA_ARGS__, {nullptr, nullptr}})
+#define SUBCOMMANDS(...) ((const Command *const[]){__VA_ARGS__, nullptr})
 
 /* All of gpuprocctl's, which the build lists. Link `client_commands` for it. */
 extern const Command *const commands[];
 
 const char *command_group_title(CommandGroup group);
-/* The one called `name`, whatever its letter case, or NULL. */
+/* The one called `name`, whatever its letter case, or nullptr. */
 const Command *command_find(const Command *const *list, const char *name);
 /* As command_find; the problem suggests what was meant. */
 const Command *command_choose(const Command *const *list, const char *name, Problem *problem);
 
-/* The nth word that a value may be, from its choices and then its metrics; NULL past the last.
+/* The nth word that a value may be, from its choices and then its metrics; nullptr past the last.
  * A metric that is in two tables comes twice. */
 const char *value_word(const Value *value, int index);

@@ -20,7 +20,8 @@ int failure_report(const Failure *failure) {
     return fail(failure->status, "%s", failure->problem.text);
 }
 
-__attribute__((format(printf, 1, 0))) static void say_line(const char *format, va_list arguments) {
+[[gnu::format(printf, 1, 0)]]
+static void say_line(const char *format, va_list arguments) {
     char line[1024];
     vsnprintf(line, sizeof line, format, arguments);
     fflush(stdout); /* Keeps the order where both go to one place. */
@@ -30,7 +31,7 @@ __attribute__((format(printf, 1, 0))) static void say_line(const char *format, v
         return;
     }
     /* In one write, and without loading the locale, which a status bar's poll cannot afford. */
-    char *safe = terminal_safe_text(&(Terminal){0}, line);
+    char *safe = terminal_safe_text(&(Terminal){}, line);
     fprintf(stderr, "gpuprocctl: %s\n", safe);
     free(safe);
 }

@@ -8,7 +8,7 @@ typedef enum {
     EXIT_FAILED = 1,
     EXIT_USAGE = 2,
     EXIT_NO_DAEMON = 3,
-    EXIT_EXCEEDED = 4, /* a timeout or a budget */
+    EXIT_EXCEEDED = 4,     /* a timeout or a budget */
     EXIT_CANNOT_RUN = 126, /* as from a shell */
     EXIT_NOT_FOUND = 127,
 } ExitStatus;
@@ -20,11 +20,14 @@ typedef struct {
 } Failure;
 
 /* Always returns false, so that a failing function can end with it. */
-bool failure_set(Failure *failure, ExitStatus status, const char *format, ...) PRINTF_LIKE(3);
+[[gnu::format(printf, 3, 4)]]
+bool failure_set(Failure *failure, ExitStatus status, const char *format, ...);
 /* Says the problem, and returns the exit status. */
 int failure_report(const Failure *failure);
 
 /* Writes "gpuprocctl: " and one line to stderr. The arguments may be anybody's text. */
-void say(const char *format, ...) PRINTF_LIKE(1);
+[[gnu::format(printf, 1, 2)]]
+void say(const char *format, ...);
 /* As `say`, and returns `status`. */
-int fail(ExitStatus status, const char *format, ...) PRINTF_LIKE(2);
+[[gnu::format(printf, 2, 3)]]
+int fail(ExitStatus status, const char *format, ...);

@@ -21,7 +21,7 @@ const Flag flag_help = {.name = "help", .letter = 'h', .help = "Show help"};
 const Flag flag_version = {.name = "version", .letter = 'V', .help = "Show the version"};
 
 const Flag *const global_flags[] = {
-    &flag_socket, &flag_replay, &flag_speed, &flag_help, &flag_version, NULL,
+    &flag_socket, &flag_replay, &flag_speed, &flag_help, &flag_version, nullptr,
 };
 
 const Flag flag_json = {.name = "json", .help = "Print the daemon's result as JSON"};

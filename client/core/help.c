@@ -8,7 +8,7 @@
 enum { COMMAND_COLUMN = 15, FLAG_COLUMN = 24, METRIC_COLUMN = 30 };
 
 /* Help is for people even in a pipe, which may lead to a pager. */
-static Terminal help_terminal(void) {
+static Terminal help_terminal() {
     Terminal terminal = terminal_of(stdout);
     if (!terminal.columns)
         terminal.columns = 80;
@@ -76,7 +76,7 @@ void help_print_command(const Command *parent, const Command *command) {
         char *paragraphs = alloc_string(command->description);
         char *rest;
         for (char *text = strtok_r(paragraphs, "\n", &rest); text;
-             text = strtok_r(NULL, "\n", &rest)) {
+             text = strtok_r(nullptr, "\n", &rest)) {
             putchar('\n');
             terminal_wrap(&terminal, STYLE_PLAIN, 0, text);
         }
@@ -96,7 +96,7 @@ void help_print_command(const Command *parent, const Command *command) {
         print_examples(&terminal, (*sub)->examples);
 }
 
-void help_print_metrics(void) {
+void help_print_metrics() {
     static const struct {
         const MetricTable *table;
         const char *title;

@@ -4,6 +4,6 @@
 #include "client/core/command.h"
 
 void help_print_overview(const Command *const *table);
-/* `parent` is NULL but for a sub-command. */
+/* `parent` is nullptr but for a sub-command. */
 void help_print_command(const Command *parent, const Command *command);
-void help_print_metrics(void);
+void help_print_metrics();

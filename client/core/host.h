@@ -2,7 +2,6 @@
 #pragma once
 
 #include <limits.h>
-#include <stdbool.h>
 #include <sys/types.h>
 
 /* Absolute, with symbolic links resolved. */

@@ -12,7 +12,7 @@ bool host_own_path(char path[PATH_MAX]) {
         errno = ENAMETOOLONG;
         return false;
     }
-    return realpath(as_run, path) != NULL;
+    return realpath(as_run, path) != nullptr;
 }
 
 bool host_peer_uid(int socket_fd, uid_t *uid) {

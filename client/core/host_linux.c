@@ -4,7 +4,7 @@
 #include <sys/socket.h>
 
 bool host_own_path(char path[PATH_MAX]) {
-    return realpath("/proc/self/exe", path) != NULL;
+    return realpath("/proc/self/exe", path) != nullptr;
 }
 
 bool host_peer_uid(int socket_fd, uid_t *uid) {

@@ -22,7 +22,7 @@ static const Flag *find_flag(const Flag *const *flags, const char *word) {
     for (; flags && *flags; flags++)
         if (flag_is_spelt(*flags, word))
             return *flags;
-    return NULL;
+    return nullptr;
 }
 
 /* Until the command is known, a flag is taken for any command's. */
@@ -36,7 +36,7 @@ static bool takes_next_word(const Command *const *list, const char *word) {
     return flag && flag->value.kind != VALUE_NONE;
 }
 
-/* Takes out the first word that is no flag, or returns NULL. */
+/* Takes out the first word that is no flag, or returns nullptr. */
 static const char *take_name(Words *words, const Command *const *list) {
     for (size_t i = 1; i < words->count && strcmp(words->items[i], "--") != 0; i++) {
         const char *word = words->items[i];
@@ -46,7 +46,7 @@ static const char *take_name(Words *words, const Command *const *list) {
         }
         i += takes_next_word(list, word);
     }
-    return NULL;
+    return nullptr;
 }
 
 static bool choose_command(Invocation *invocation, const Command *const *list, const char *name,
@@ -70,7 +70,7 @@ static bool find_command(Invocation *invocation, const Command *implied, Words *
     if (!choose_command(invocation, invocation->table, name, problem))
         return false;
     const Command *const *subcommands = invocation->command->subcommands;
-    name = subcommands ? take_name(words, subcommands) : NULL;
+    name = subcommands ? take_name(words, subcommands) : nullptr;
     return !name || choose_command(invocation, subcommands, name, problem);
 }
 
@@ -93,7 +93,7 @@ static const Flag *flag_of_option(const FlagList *flags, int option) {
     for (size_t i = 0; option && i < flags->count; i++)
         if (option == OPTION_FIRST_FLAG + (int)i || option == flags->items[i]->letter)
             return flags->items[i];
-    return NULL;
+    return nullptr;
 }
 
 static bool refuse_flag(const FlagList *flags, const char *word, Problem *problem) {
@@ -115,11 +115,11 @@ static bool refuse_flag(const FlagList *flags, const char *word, Problem *proble
 static bool read_options(Invocation *invocation, const FlagList *flags, const char *letters,
                          const struct option *options, Words *words, Problem *problem) {
     int count = (int)words->count;
-    *ARRAY_PUSH(words) = NULL;
+    *ARRAY_PUSH(words) = nullptr;
     opterr = 0;
     for (;;) {
         const char *word = words->items[optind];
-        int option = getopt_long(count, words->items, letters, options, NULL);
+        int option = getopt_long(count, words->items, letters, options, nullptr);
         const Flag *flag = flag_of_option(flags, option);
         if (option == -1)
             break;
@@ -138,22 +138,22 @@ static bool read_options(Invocation *invocation, const FlagList *flags, const ch
 }
 
 static bool read_flags(Invocation *invocation, Words *words, Problem *problem) {
-    FlagList flags = {0};
+    FlagList flags = {};
     for (const Flag *const *flag = invocation->command->flags; flag && *flag; flag++)
         *ARRAY_PUSH(&flags) = *flag;
     for (const Flag *const *flag = global_flags; *flag; flag++)
         *ARRAY_PUSH(&flags) = *flag;
 
     /* "+" stops at the first argument; "-" hands each over in its place. */
-    Buffer letters = {0};
+    Buffer letters = {};
     buffer_append_text(&letters,
                        invocation->command->arguments.kind == VALUE_PROGRAM ? "+:" : "-:");
     struct option *options = alloc_zeroed(flags.count + 1, sizeof *options);
     for (size_t i = 0; i < flags.count; i++) {
         const Flag *flag = flags.items[i];
         bool has_value = flag->value.kind != VALUE_NONE;
-        options[i] = (struct option){flag->name, has_value ? required_argument : no_argument, NULL,
-                                     OPTION_FIRST_FLAG + (int)i};
+        options[i] = (struct option){flag->name, has_value ? required_argument : no_argument,
+                                     nullptr, OPTION_FIRST_FLAG + (int)i};
         if (flag->letter)
             buffer_append(&letters, (char[]){flag->letter, ':'}, has_value ? 2 : 1);
     }
@@ -194,7 +194,7 @@ bool invocation_parse(Invocation *invocation, const Command *const *table, const
                       int argc, char **argv, Problem *problem) {
     *invocation = (Invocation){.table = table};
     invocation->arguments = alloc_zeroed((size_t)argc + 1, sizeof *invocation->arguments);
-    Words words = {0};
+    Words words = {};
     for (int i = 0; i < argc; i++)
         *ARRAY_PUSH(&words) = argv[i];
     bool parsed = find_command(invocation, implied, &words, problem) &&
@@ -214,11 +214,11 @@ json_t *invocation_value(const Invocation *invocation, const Flag *flag) {
     for (size_t i = invocation->flags.count; i-- > 0;)
         if (invocation->flags.items[i].flag == flag)
             return invocation->flags.items[i].value;
-    return NULL;
+    return nullptr;
 }
 
 bool invocation_has(const Invocation *invocation, const Flag *flag) {
-    return invocation_value(invocation, flag) != NULL;
+    return invocation_value(invocation, flag) != nullptr;
 }
 
 const char *invocation_text(const Invocation *invocation, const Flag *flag) {
@@ -241,5 +241,5 @@ const char *invocation_nth_text(const Invocation *invocation, const Flag *flag, 
     for (size_t i = 0; i < invocation->flags.count; i++)
         if (invocation->flags.items[i].flag == flag && index-- == 0)
             return json_string_value(invocation->flags.items[i].value);
-    return NULL;
+    return nullptr;
 }

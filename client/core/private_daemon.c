@@ -172,5 +172,5 @@ void private_daemon_stop(PrivateDaemon *daemon) {
     unlink(daemon->socket_path.path);
     unlink(daemon->socket_path.lock_path);
     rmdir(daemon->folder);
-    *daemon = (PrivateDaemon){0};
+    *daemon = (PrivateDaemon){};
 }

@@ -18,7 +18,8 @@ typedef struct {
     SocketPath socket_path;
 } PrivateDaemon;
 
-/* Returns once it listens. `flags` ends with NULL. Call private_daemon_stop whatever this returns.
+/* Returns once it listens. `flags` ends with nullptr. Call private_daemon_stop whatever this
+ * returns.
  */
 bool private_daemon_start(PrivateDaemon *daemon, const char *const *flags, Failure *failure);
 /* For when it has stopped answering: once it has ended, the failure becomes what it said. */

@@ -72,5 +72,5 @@ int program_dispatch(const Command *const *table, const Command *implied, int ar
 int program_main(const Command *command, CommandRun *run, int argc, char **argv) {
     Command own = *command;
     own.run = run;
-    return program_dispatch((const Command *const[]){&own, NULL}, &own, argc, argv);
+    return program_dispatch((const Command *const[]){&own, nullptr}, &own, argc, argv);
 }

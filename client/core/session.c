@@ -26,7 +26,7 @@ void session_finish(Session *session) {
 static json_t *call(Session *session, const char *method, const json_t *params) {
     Channel *channel = &session->channel;
     Failure *failure = &session->failure;
-    json_t *result = NULL;
+    json_t *result = nullptr;
     if (channel->is_open) {
         result = channel_call(channel, method, params, session->timeout_ms, failure);
         if (result || failure->status != EXIT_NO_DAEMON)
@@ -47,8 +47,8 @@ static bool start_private(Session *session, const char *const *flags) {
 }
 
 bool session_replay_is_done(Session *session, bool *done) {
-    json_t *status = call(session, "status", NULL);
-    bool answered = status != NULL;
+    json_t *status = call(session, "status", nullptr);
+    bool answered = status != nullptr;
     *done = json_is_true(json_object_get(json_object_get(status, "replay"), "done"));
     json_decref(status);
     return answered;
@@ -58,8 +58,8 @@ static bool open_replay(Session *session, const char *file) {
     const char *speed = invocation_text(session->invocation, &flag_speed);
     bool at_once = !speed || strcmp(speed, "max") == 0;
     session->is_replay = true;
-    if (!start_private(session,
-                       (const char *[]){"--replay", file, "--speed", speed ? speed : "max", NULL}))
+    if (!start_private(
+            session, (const char *[]){"--replay", file, "--speed", speed ? speed : "max", nullptr}))
         return false;
     for (bool done = !at_once; !done;) {
         if (!session_replay_is_done(session, &done))
@@ -88,7 +88,8 @@ static bool open_live(Session *session) {
                            failure->problem.text);
     say("no daemon is running, so this command uses a private one");
     const char *interval = session->private_interval;
-    return start_private(session, (const char *[]){interval ? "--interval" : NULL, interval, NULL});
+    return start_private(session,
+                         (const char *[]){interval ? "--interval" : nullptr, interval, nullptr});
 }
 
 bool session_open(Session *session) {
@@ -100,7 +101,7 @@ bool session_open(Session *session) {
 }
 
 json_t *session_call(Session *session, const char *method, json_t *params) {
-    json_t *result = session_open(session) ? call(session, method, params) : NULL;
+    json_t *result = session_open(session) ? call(session, method, params) : nullptr;
     json_decref(params);
     return result;
 }
@@ -115,11 +116,11 @@ static void place_time(const Session *session, json_t *params, const Flag *flag,
 
 static bool place_times(Session *session, json_t *params) {
     /* A recording's present is not ours. */
-    json_t *status = session_call(session, "status", NULL);
+    json_t *status = session_call(session, "status", nullptr);
     if (!status)
         return false;
     const json_t *newest = json_object_get(status, "time");
-    double now_s = json_is_number(newest) ? json_number_value(newest) : (double)time(NULL);
+    double now_s = json_is_number(newest) ? json_number_value(newest) : (double)time(nullptr);
     json_decref(status);
     place_time(session, params, &flag_since, now_s);
     place_time(session, params, &flag_until, now_s);
@@ -148,12 +149,12 @@ json_t *session_params(Session *session) {
     if (!has_local_time || place_times(session, params))
         return params;
     json_decref(params);
-    return NULL;
+    return nullptr;
 }
 
 json_t *session_ask(Session *session, const char *method) {
     json_t *params = session_params(session);
-    return params ? session_call(session, method, params) : NULL;
+    return params ? session_call(session, method, params) : nullptr;
 }
 
 int session_fail(const Session *session) {

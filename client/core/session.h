@@ -34,11 +34,11 @@ void session_finish(Session *session);
  * recording has been played to its end. Call it early if stderr is about to be out of sight. */
 bool session_open(Session *session);
 
-/* Takes `params`, which may be NULL. Returns the result as a new reference, or NULL. If the daemon
- * has restarted since the last call, this one goes to the new daemon. */
+/* Takes `params`, which may be nullptr. Returns the result as a new reference, or nullptr. If the
+ * daemon has restarted since the last call, this one goes to the new daemon. */
 json_t *session_call(Session *session, const char *method, json_t *params);
 
-/* A new object of the flags that are params, or NULL. Clock times and dates become Unix seconds
+/* A new object of the flags that are params, or nullptr. Clock times and dates become Unix seconds
  * here, since the daemon's time zone may not be the user's. */
 json_t *session_params(Session *session);
 /* Calls with session_params. */

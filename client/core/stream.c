@@ -23,7 +23,7 @@ bool stream_open(Stream *stream, Session *session, const char *method, json_t *p
 void stream_close(Stream *stream) {
     channel_close(&stream->channel);
     json_decref(stream->params);
-    stream->params = NULL;
+    stream->params = nullptr;
 }
 
 int stream_fd(const Stream *stream) {
@@ -75,7 +75,7 @@ static StreamEvent lose_daemon(Stream *stream) {
 
 StreamEvent stream_next(Stream *stream, int64_t deadline_ms, json_t **result) {
     Session *session = stream->session;
-    *result = NULL;
+    *result = nullptr;
     if (!stream->channel.is_open)
         return await_daemon(stream, deadline_ms);
     for (;;) {

@@ -27,7 +27,7 @@ typedef enum {
 bool stream_open(Stream *stream, Session *session, const char *method, json_t *params);
 void stream_close(Stream *stream);
 
-/* With STREAM_RESULT, `result` is a new reference, else NULL. To wait for other input too, call
+/* With STREAM_RESULT, `result` is a new reference, else nullptr. To wait for other input too, call
  * with a deadline of 0 until STREAM_TIMEOUT, then poll stream_fd for at most STREAM_CHECK_MS. */
 StreamEvent stream_next(Stream *stream, int64_t deadline_ms, json_t **result);
 

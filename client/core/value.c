@@ -28,7 +28,7 @@ static json_t *parse_integer(const char *text, long least, const char *what, Pro
     if (end != text && !*end && !errno && number >= least && number <= INT32_MAX)
         return json_integer(number);
     problem_set(problem, "\"%s\" is not %s", text, what);
-    return NULL;
+    return nullptr;
 }
 
 static void explain_choices(const Value *value, const char *text, Problem *problem) {
@@ -56,7 +56,7 @@ static json_t *parse_choice(const Value *value, char *text, Problem *problem) {
         if (strcasecmp(value_word(value, i), text) == 0)
             return json_string(value_word(value, i));
     explain_choices(value, text, problem);
-    return NULL;
+    return nullptr;
 }
 
 /* Spaces separate too, so that `--pid "$(pgrep python)"` works. */
@@ -65,12 +65,12 @@ static json_t *parse_list(const Value *value, char *text, Problem *problem) {
     json_t *list = json_array();
     char *rest;
     for (char *word = strtok_r(text, separators, &rest); word;
-         word = strtok_r(NULL, separators, &rest)) {
+         word = strtok_r(nullptr, separators, &rest)) {
         json_t *item = value->kind == VALUE_PIDS ? parse_integer(word, 0, "a pid", problem)
                                                  : parse_choice(value, word, problem);
         if (!item) {
             json_decref(list);
-            return NULL;
+            return nullptr;
         }
         json_array_append_new(list, item);
     }
@@ -78,7 +78,7 @@ static json_t *parse_list(const Value *value, char *text, Problem *problem) {
         return list;
     json_decref(list);
     problem_set(problem, "the list is empty");
-    return NULL;
+    return nullptr;
 }
 
 static json_t *parse_text(const char *text, Problem *problem) {
@@ -93,7 +93,7 @@ static json_t *parse_duration(const char *text, Problem *problem) {
     if (duration_parse(text, &duration_ns) && duration_ns > 0)
         return parse_text(text, problem);
     problem_set(problem, "\"%s\" is not a duration such as 90s, 5m or 1h30m", text);
-    return NULL;
+    return nullptr;
 }
 
 bool value_is_relative_time(const char *text) {
@@ -105,13 +105,13 @@ static json_t *parse_time(const char *text, Problem *problem) {
     double moment_s;
     if (strcasecmp(text, "unplugged") == 0)
         return json_string("unplugged");
-    if (moment_parse(text, (double)time(NULL), &moment_s))
+    if (moment_parse(text, (double)time(nullptr), &moment_s))
         return parse_text(text, problem);
     problem_set(problem,
                 "\"%s\" is not a duration or a time, such as 1h30m, 02:00, '2027-01-15 08:00' or "
                 "unplugged",
                 text);
-    return NULL;
+    return nullptr;
 }
 
 static json_t *parse_trimmed(const Value *value, char *text, Problem *problem) {
@@ -139,7 +139,7 @@ json_t *value_parse(const Value *value, const char *text, Problem *problem) {
         return json_string_nocheck(text);
     char *copy = alloc_string(text);
     char *trimmed = trim(copy);
-    json_t *parsed = NULL;
+    json_t *parsed = nullptr;
     if (*trimmed)
         parsed = parse_trimmed(value, trimmed, problem);
     else

@@ -5,7 +5,7 @@
 #include "common/problem.h"
 
 /* A new reference: true for a switch, an integer for a count, an array for pids or a list, and
- * otherwise a string, in which a choice is spelt as in its table. NULL if `text` does not fit.
+ * otherwise a string, in which a choice is spelt as in its table. nullptr if `text` does not fit.
  * A file's name need not be UTF-8, so its string must not be encoded. */
 json_t *value_parse(const Value *value, const char *text, Problem *problem);
 

@@ -55,7 +55,7 @@ bool budgets_judge(const Conditions *budgets, json_t *report, const char *doubt)
         json_array_append_new(verdicts,
                               json_pack("{s:s,s:o,s:b,s:s?}", "budget", text.text, "value",
                                         output_json_number(figure_value(report, budget->metric)),
-                                        "met", met, "reason", met ? NULL : reason.text));
+                                        "met", met, "reason", met ? nullptr : reason.text));
     }
     json_object_set_new(report, "budgets", verdicts);
     return all_met;

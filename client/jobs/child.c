@@ -28,7 +28,7 @@ static bool receive(int fd, void *bytes, size_t size) {
     return received == (ssize_t)size;
 }
 
-_Noreturn static void await_release(int gate_fd, char *const *argv) {
+[[noreturn]] static void await_release(int gate_fd, char *const *argv) {
     Release release;
     if (receive(gate_fd, &release, sizeof release)) {
         setenv("GPUPROC_JOB", release.job, 1);
@@ -41,7 +41,7 @@ _Noreturn static void await_release(int gate_fd, char *const *argv) {
 }
 
 /* This program's own descriptors all close on exec. */
-static void give_up_inherited(void) {
+static void give_up_inherited() {
     int null_fd = descriptor_keep_private(open("/dev/null", O_RDWR));
     dup2(null_fd, STDIN_FILENO);
     dup2(null_fd, STDOUT_FILENO);
@@ -50,7 +50,7 @@ static void give_up_inherited(void) {
     if (!folder)
         return;
     for (const struct dirent *entry; (entry = readdir(folder));) {
-        int fd = (int)strtol(entry->d_name, NULL, 10);
+        int fd = (int)strtol(entry->d_name, nullptr, 10);
         if (fd > STDERR_FILENO && fd != dirfd(folder) && fcntl(fd, F_GETFD) == 0)
             close(fd);
     }
@@ -77,7 +77,7 @@ bool child_hold(Child *child, char *const *argv, Problem *problem) {
 }
 
 int child_release(Child *child, const char *job, const char *socket_path) {
-    Release release = {0};
+    Release release = {};
     snprintf(release.job, sizeof release.job, "%s", job);
     snprintf(release.socket_path, sizeof release.socket_path, "%s", socket_path);
     send(child->gate_fd, &release, sizeof release, MSG_NOSIGNAL);
@@ -86,7 +86,7 @@ int child_release(Child *child, const char *job, const char *socket_path) {
 }
 
 ChildState child_look(const Child *child, int *stop_signal) {
-    siginfo_t news = {0};
+    siginfo_t news = {};
     if (waitid(P_PID, (id_t)child->pid, &news, WEXITED | WNOHANG | WNOWAIT) == 0 && news.si_pid)
         return CHILD_ENDED;
     if (waitid(P_PID, (id_t)child->pid, &news, WSTOPPED | WNOHANG) != 0 || !news.si_pid)

@@ -49,7 +49,7 @@ static const Metric *find_metric(const char *name, const MetricTable *const *tab
         problem_set(problem, "unknown metric \"%s\"; did you mean %s?", name, suggestion.best);
     else
         problem_set(problem, "unknown metric \"%s\"", name);
-    return NULL;
+    return nullptr;
 }
 
 static double suffix_scale(MetricUnit unit, char *suffix) {
@@ -111,7 +111,7 @@ static bool parse_one(Condition *condition, const char *typed, const MetricTable
            problem_set(problem, "\"%s\" is not a value of %s", rest, condition->metric->name);
 }
 
-/* Cuts `text` at its first separator, and returns what follows; NULL if there is none. */
+/* Cuts `text` at its first separator, and returns what follows; nullptr if there is none. */
 static char *split(char *text) {
     for (char *at = text; *at; at++) {
         const char *after = at;
@@ -122,7 +122,7 @@ static char *split(char *text) {
             return at + (after - at);
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 bool conditions_parse(Conditions *conditions, const char *text, const MetricTable *const *tables,
@@ -132,7 +132,7 @@ bool conditions_parse(Conditions *conditions, const char *text, const MetricTabl
         return problem_set(problem, "a condition has at most %d bytes", TEXT_BYTES - 1);
     for (char *part = tidy, *next; part; part = next) {
         next = split(part);
-        Condition condition = {0};
+        Condition condition = {};
         if (!parse_one(&condition, part, tables, problem))
             return false;
         *ARRAY_PUSH(conditions) = condition;

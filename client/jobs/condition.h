@@ -16,7 +16,7 @@ typedef struct {
 
 typedef ARRAY(Condition) Conditions;
 
-/* Adds those of `text`, which "and", "&&" or a comma separates. `tables` ends with NULL, and the
+/* Adds those of `text`, which "and", "&&" or a comma separates. `tables` ends with nullptr, and the
  * first that has a metric is taken. Free with ARRAY_FREE whatever this returns. */
 bool conditions_parse(Conditions *conditions, const char *text, const MetricTable *const *tables,
                       Problem *problem);

@@ -14,7 +14,7 @@ static bool set_text(json_t *params, const char *key, const char *text, Session 
            failure_set(&session->failure, EXIT_USAGE, "%s: %s", key, problem.text);
 }
 
-/* Calls about the job `name` or, if that is NULL, GPUPROC_JOB's. Takes `params`. */
+/* Calls about the job `name` or, if that is nullptr, GPUPROC_JOB's. Takes `params`. */
 static json_t *call_about(Session *session, const char *method, const char *name, json_t *params) {
     name = name ? name : getenv("GPUPROC_JOB");
     if (!name)
@@ -23,7 +23,7 @@ static json_t *call_about(Session *session, const char *method, const char *name
     else if (set_text(params, "job", name, session))
         return session_call(session, method, params);
     json_decref(params);
-    return NULL;
+    return nullptr;
 }
 
 /* Starts and marks stand in scripts, whose output they must not disturb. */
@@ -53,12 +53,12 @@ static int run_mark(const Invocation *invocation, Session *session) {
         json_decref(params);
         return session_fail(session);
     }
-    const char *name = named ? invocation->arguments[0] : NULL;
+    const char *name = named ? invocation->arguments[0] : nullptr;
     return end_quietly(invocation, session, call_about(session, "job.mark", name, params));
 }
 
 static int show_report(const Invocation *invocation, json_t *report, const Conditions *budgets) {
-    bool met = budgets_judge(budgets, report, NULL);
+    bool met = budgets_judge(budgets, report, nullptr);
     if (invocation_has(invocation, &flag_json)) {
         output_json(stdout, report);
         budgets_say_failures(report);
@@ -70,7 +70,7 @@ static int show_report(const Invocation *invocation, json_t *report, const Condi
 }
 
 static int report_by(const char *method, const Invocation *invocation, Session *session) {
-    Conditions budgets = {0};
+    Conditions budgets = {};
     Problem problem;
     int status;
     if (budgets_parse(&budgets, invocation, &problem)) {

@@ -33,8 +33,7 @@ enum {
 static atomic_uint caught, caught_from_command;
 static atomic_int command_pid, waking_fd = -1;
 
-static void note_signal(int number, siginfo_t *info, void *context) {
-    (void)context;
+static void note_signal(int number, siginfo_t *info, void *) {
     int error = errno;
     atomic_fetch_or(info->si_pid == command_pid ? &caught_from_command : &caught, BIT(number));
     send(waking_fd, "", 1, MSG_NOSIGNAL);
@@ -44,16 +43,16 @@ static void note_signal(int number, siginfo_t *info, void *context) {
 static void catch_signal(int number) {
     struct sigaction action = {.sa_sigaction = note_signal, .sa_flags = SA_SIGINFO | SA_RESTART};
     sigemptyset(&action.sa_mask);
-    sigaction(number, &action, NULL);
+    sigaction(number, &action, nullptr);
 }
 
-static void unblock_all(void) {
+static void unblock_all() {
     sigset_t none;
     sigemptyset(&none);
-    sigprocmask(SIG_SETMASK, &none, NULL);
+    sigprocmask(SIG_SETMASK, &none, nullptr);
 }
 
-_Noreturn static void bear_witness(int fd) {
+[[noreturn]] static void bear_witness(int fd) {
     waking_fd = -1;
     for (char question; read(fd, &question, 1) == 1;) {
         unsigned seen = atomic_exchange(&caught, 0);
@@ -175,7 +174,7 @@ void relay_finish(Relay *relay) {
             signal(number, number == SIGTTOU || number == SIGHUP ? SIG_IGN : SIG_DFL);
     if (relay->witness > 0) {
         kill(relay->witness, SIGKILL);
-        waitpid(relay->witness, NULL, 0);
+        waitpid(relay->witness, nullptr, 0);
     }
     int fds[] = {relay->wake_fd, relay->witness_fd, atomic_exchange(&waking_fd, -1)};
     for (size_t i = 0; i < COUNT_OF(fds); i++)

@@ -22,7 +22,7 @@ static int descriptor_named(const char *path) {
     if (strcmp(path, "/dev/stderr") == 0)
         return STDERR_FILENO;
     if (text_skip(&path, "/dev/fd/") || text_skip(&path, "/proc/self/fd/"))
-        return (int)strtol(path, NULL, 10);
+        return (int)strtol(path, nullptr, 10);
     return -1;
 }
 
@@ -33,18 +33,18 @@ static int create_beside(const char *path, char draft[PATH_MAX]) {
 }
 
 bool report_file_open(ReportFile *file, const char *path, Problem *problem) {
-    *file = (ReportFile){0};
+    *file = (ReportFile){};
     struct stat old;
     bool exists = stat(path, &old) == 0;
     int named_fd = descriptor_named(path);
     if (named_fd >= 0 || (exists && !S_ISREG(old.st_mode))) {
         int fd = descriptor_keep_private(named_fd >= 0 ? dup(named_fd) : open(path, O_WRONLY));
-        file->stream = fd >= 0 ? fdopen(fd, "w") : NULL;
+        file->stream = fd >= 0 ? fdopen(fd, "w") : nullptr;
         return file->stream || refuse(path, problem);
     }
     if (exists ? access(path, W_OK) != 0 : errno != ENOENT)
         return refuse(path, problem);
-    file->path = exists ? realpath(path, NULL) : alloc_string(path);
+    file->path = exists ? realpath(path, nullptr) : alloc_string(path);
     char draft[PATH_MAX];
     int fd = file->path ? create_beside(file->path, draft) : -1;
     if (fd < 0)
@@ -89,5 +89,5 @@ void report_file_close(ReportFile *file) {
     if (file->stream)
         fclose(file->stream);
     free(file->path);
-    *file = (ReportFile){0};
+    *file = (ReportFile){};
 }

@@ -63,9 +63,9 @@ static void print_report(FILE *out, const void *context) {
 static void describe_run(const Run *run, int status) {
     json_object_set_new(run->report, "run",
                         json_pack("{s:o?,s:o?,s:s?}", "status",
-                                  status < 0 ? NULL : json_integer(status), "signal",
-                                  run->signal ? json_integer(run->signal) : NULL, "error",
-                                  run->lost.text[0] ? run->lost.text : NULL));
+                                  status < 0 ? nullptr : json_integer(status), "signal",
+                                  run->signal ? json_integer(run->signal) : nullptr, "error",
+                                  run->lost.text[0] ? run->lost.text : nullptr));
 }
 
 static void save_progress(Run *run) {
@@ -161,7 +161,7 @@ static bool start_job(Run *run) {
     Failure *failure = &run->session->failure;
     if (!run->report && failure->status == EXIT_EXCEEDED)
         failure->status = EXIT_NO_DAEMON; /* It must not pass for a budget's. */
-    return run->report != NULL;
+    return run->report != nullptr;
 }
 
 static int release_command(Run *run) {
@@ -176,7 +176,7 @@ static int release_command(Run *run) {
 static int conclude(Run *run, int wait_status) {
     run->signal = WIFSIGNALED(wait_status) ? WTERMSIG(wait_status) : 0;
     int status = run->signal ? EXIT_SIGNALLED + run->signal : WEXITSTATUS(wait_status);
-    const char *doubt = run->lost.text[0] ? run->lost.text : NULL;
+    const char *doubt = run->lost.text[0] ? run->lost.text : nullptr;
     describe_run(run, status);
     bool met = budgets_judge(&run->budgets, run->report, doubt);
 

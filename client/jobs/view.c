@@ -87,7 +87,7 @@ static void add_use_cells(Table *table, const json_t *totals) {
 static void print_phases(const Terminal *terminal, const json_t *phases) {
     if (json_array_size(phases) < 2)
         return;
-    Table table = {0};
+    Table table = {};
     table_add_column(&table, (TableColumn){.title = "Phase", .left = true, .least_width = 10});
     table_add_column(&table, (TableColumn){.title = "Count"});
     table_add_column(&table, (TableColumn){.title = "Wall"});
@@ -129,7 +129,7 @@ static void print_processes(const Terminal *terminal, const json_t *report) {
     if (json_array_size(json_object_get(report, "processes")) < 2)
         return;
     json_t *brief = shorten(report);
-    report_print_shares(terminal, brief, (ReportOptions){0});
+    report_print_shares(terminal, brief, (ReportOptions){});
     json_decref(brief);
 }
 
@@ -188,13 +188,13 @@ static void print_missed(const Terminal *terminal, const json_t *report) {
 static void print_gaps(const Terminal *terminal, const json_t *report) {
     static const char *const left_out[] = {"gpu_percent_avg", "gpu_percent_max", "gpu_power_w",
                                            "cpu_power_w",     "ane_energy_j",    "energy_j"};
-    Unknowns unknown = {0};
-    Unknowns partial = {0};
+    Unknowns unknown = {};
+    Unknowns partial = {};
     for (int i = 0; i < job_figures.count; i++) {
         const Metric *figure = &job_figures.metrics[i];
         const char *gap = figure_gap(report, figure);
         for (size_t j = 0; j < COUNT_OF(left_out); j++)
-            gap = strcmp(figure->name, left_out[j]) == 0 ? NULL : gap;
+            gap = strcmp(figure->name, left_out[j]) == 0 ? nullptr : gap;
         if (gap)
             unknowns_add(isnan(figure_value(report, figure)) ? &unknown : &partial, figure->label,
                          gap);
@@ -237,7 +237,7 @@ void view_print_list(const Terminal *terminal, const json_t *list) {
         return;
     }
     notes_print_simulated(terminal, list);
-    Table table = {0};
+    Table table = {};
     table_add_column(&table, (TableColumn){.title = "Job", .left = true, .least_width = 12});
     table_add_column(&table, (TableColumn){.title = "State", .left = true});
     table_add_column(&table, (TableColumn){.title = "Started", .spare = 3});

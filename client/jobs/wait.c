@@ -37,7 +37,7 @@ typedef struct {
 static bool choose_conditions(Wait *wait, char *const *words, Problem *problem) {
     const MetricTable *own = wait->of_processes ? &process_metrics : &system_metrics;
     const MetricTable *other = wait->of_processes ? &system_metrics : &process_metrics;
-    Buffer text = {0};
+    Buffer text = {};
     for (; *words; words++) {
         buffer_append_text(&text, *words);
         buffer_append(&text, words[1] ? " " : "", 1);

@@ -20,12 +20,13 @@ static void describe_value(Entry *entry, const char *name) {
     snprintf(entry->words, sizeof entry->words, "%s", name);
     const char **choice = entry->choices;
     char *rest;
-    for (char *word = strtok_r(entry->words, "|", &rest); word; word = strtok_r(NULL, "|", &rest))
+    for (char *word = strtok_r(entry->words, "|", &rest); word;
+         word = strtok_r(nullptr, "|", &rest))
         if (islower((unsigned char)*word))
             *choice++ = word;
 }
 
-const Flag **daemon_flags_create(void) {
+const Flag **daemon_flags_create() {
     size_t count = 0;
     while (option_help[count].name)
         count++;

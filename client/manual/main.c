@@ -29,9 +29,9 @@ static void add_nodes(Tree *tree, const char *above, const Command *command,
         add_nodes(tree, node.path, *sub, shared);
 }
 
-static void print_date(void) {
+static void print_date() {
     const char *fixed = getenv("SOURCE_DATE_EPOCH");
-    time_t now = fixed ? (time_t)strtoll(fixed, NULL, 10) : time(NULL);
+    time_t now = fixed ? (time_t)strtoll(fixed, nullptr, 10) : time(nullptr);
     char date[16];
     strftime(date, sizeof date, "%Y-%m-%d", gmtime(&now));
     fputs(date, stdout);
@@ -56,18 +56,18 @@ static void print_line(const Tree *tree, const char *line) {
 }
 
 int main(int argc, char **argv) {
-    FILE *template = argc == 3 ? fopen(argv[2], "r") : NULL;
+    FILE *template = argc == 3 ? fopen(argv[2], "r") : nullptr;
     if (!template) {
         fputs("usage: make-manual gpuprocctl|gpuprocd TEMPLATE\n", stderr);
         return 2;
     }
     bool is_daemon = strcmp(argv[1], "gpuprocd") == 0;
     const Flag **daemon_flags = daemon_flags_create();
-    Command program = {.name = argv[1], .subcommands = is_daemon ? NULL : commands};
-    Tree tree = {0};
+    Command program = {.name = argv[1], .subcommands = is_daemon ? nullptr : commands};
+    Tree tree = {};
     add_nodes(&tree, "", &program, is_daemon ? daemon_flags : global_flags);
 
-    char *line = NULL;
+    char *line = nullptr;
     for (size_t capacity = 0; getline(&line, &capacity, template) > 0;)
         print_line(&tree, line);
 

@@ -25,4 +25,4 @@ void fish_print_table(const Tree *tree);
 void zsh_print_table(const Tree *tree);
 
 /* gpuprocd's flags, as a command's. Free the list, which is one block. */
-const Flag **daemon_flags_create(void);
+const Flag **daemon_flags_create();

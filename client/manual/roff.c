@@ -127,8 +127,7 @@ void roff_print_commands(const Tree *tree) {
     }
 }
 
-void roff_print_metrics(const Tree *tree) {
-    (void)tree;
+void roff_print_metrics(const Tree *) {
     for (const MetricTable *const *table =
              METRICS(&system_metrics, &process_metrics, &account_metrics, &lifetime_metrics);
          *table; table++) {

@@ -42,7 +42,7 @@ void daemon_print_identity(const Terminal *terminal, const json_t *status,
     facts_end(&facts);
 }
 
-/* Advice that holds for every source that this machine lacks, or NULL. */
+/* Advice that holds for every source that this machine lacks, or nullptr. */
 static const char *machine_advice(const json_t *status) {
     const char *source = field_text_or(status, "source", "");
     const char *model = field_text_or(json_object_get(status, "machine"), "model", "");
@@ -54,7 +54,7 @@ static const char *machine_advice(const json_t *status) {
         return "Nothing to do: a virtual Mac does not show the real GPU, its power or its sensors.";
     if (text_contains(model, "intel"))
         return "Nothing to do: most of these exist only on Apple Silicon.";
-    return NULL;
+    return nullptr;
 }
 
 static const char *source_advice(const char *names) {
@@ -80,8 +80,8 @@ static const char *source_advice(const char *names) {
 
 void daemon_print_sources(const Terminal *terminal, const json_t *status) {
     const json_t *sources = json_object_get(status, "sources");
-    Unknowns working = {0};
-    Unknowns failing = {0};
+    Unknowns working = {};
+    Unknowns failing = {};
     for (size_t i = 0; i < json_array_size(sources); i++) {
         const json_t *source = json_array_get(sources, i);
         bool ok = field_is_true(source, "ok");

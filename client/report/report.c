@@ -11,13 +11,13 @@ static const struct {
     const char *rail; /* its name among the parts of the machine's energy */
     bool expected;    /* its absence needs a word */
 } totals[] = {
-    {"gpu_time_s", "GPU time", NULL, true},
-    {"cpu_time_s", "CPU time", NULL, true},
+    {"gpu_time_s", "GPU time", nullptr, true},
+    {"cpu_time_s", "CPU time", nullptr, true},
     {"gpu_energy_j", "GPU energy", "GPU ", true},
     {"cpu_energy_j", "the CPU's whole energy", "CPU ", true},
     {"ane_energy_j", "Neural Engine energy", "Neural Engine ", false},
     {"dram_energy_j", "memory energy", "memory ", false},
-    {"system_energy_j", "the whole machine's energy", NULL, true},
+    {"system_energy_j", "the whole machine's energy", nullptr, true},
 };
 
 bool report_falls_short(double measured_s, double covered_s) {
@@ -128,7 +128,7 @@ void report_print_conditions(const Terminal *terminal, const json_t *summary) {
 
 void report_print_shortfalls(const Terminal *terminal, const json_t *summary) {
     double covered_s = field_number(summary, "covered_s");
-    Unknowns unknowns = {0};
+    Unknowns unknowns = {};
     for (size_t i = 0; i < COUNT_OF(totals); i++) {
         double measured_s = field_number(json_object_get(summary, "measured_s"), totals[i].key);
         if (isnan(field_number(json_object_get(summary, "totals"), totals[i].key))) {
@@ -174,7 +174,7 @@ void report_print(const Terminal *terminal, const json_t *summary, ReportOptions
 }
 
 void report_print_csv(FILE *out, const json_t *summary) {
-    Keys keys = {0};
+    Keys keys = {};
     keys_add(&keys, CHOICES("pid", "name", "script", "app", "count", "start_time", "end_time"));
     keys_add_metrics(&keys, &account_metrics, true);
     csv_print(out, keys.items, json_object_get(summary, "processes"));

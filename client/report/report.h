@@ -6,7 +6,7 @@
 #include "client/show/terminal.h"
 
 typedef struct {
-    const char *sort; /* the field that was asked for, or NULL */
+    const char *sort; /* the field that was asked for, or nullptr */
     bool filtered;    /* `other` holds what a filter left out */
 } ReportOptions;
 

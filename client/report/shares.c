@@ -8,16 +8,11 @@
 #include "client/show/rows.h"
 
 static const RowColumn usual_columns[] = {
-    {ACCOUNT_ENERGY, NULL, 1},
-    {ACCOUNT_GPU_TIME, NULL, 1},
-    {ACCOUNT_CPU_TIME, NULL, 2},
-    {ACCOUNT_GPU_ENERGY, NULL, 3},
-    {ACCOUNT_CPU_ENERGY, NULL, 4},
-    {ACCOUNT_ANE_ENERGY, NULL, 5},
-    {ACCOUNT_GPU_PERCENT_AVG, NULL, 8},
-    {ACCOUNT_GPU_PERCENT_MAX, NULL, 7},
-    {ACCOUNT_MEMORY_MAX, "Peak mem", 2},
-    {ACCOUNT_RESIDENT_MAX, "Resident", 6},
+    {ACCOUNT_ENERGY, nullptr, 1},           {ACCOUNT_GPU_TIME, nullptr, 1},
+    {ACCOUNT_CPU_TIME, nullptr, 2},         {ACCOUNT_GPU_ENERGY, nullptr, 3},
+    {ACCOUNT_CPU_ENERGY, nullptr, 4},       {ACCOUNT_ANE_ENERGY, nullptr, 5},
+    {ACCOUNT_GPU_PERCENT_AVG, nullptr, 8},  {ACCOUNT_GPU_PERCENT_MAX, nullptr, 7},
+    {ACCOUNT_MEMORY_MAX, "Peak mem", 2},    {ACCOUNT_RESIDENT_MAX, "Resident", 6},
     {ACCOUNT_GPU_MEMORY_MAX, "GPU mem", 9},
 };
 

@@ -64,12 +64,12 @@ bool agent_socket(const Agent *agent, SocketPath *socket_path) {
     char *plist = file_read(agent->plist_path.text);
     Path path;
     bool found = plist && plist_find_argument(plist, "--socket", &path) &&
-                 socket_path_resolve(socket_path, path.text, &(Problem){0});
+                 socket_path_resolve(socket_path, path.text, &(Problem){});
     free(plist);
     return found;
 }
 
-/* Writes the plist or, given NULL, removes it. */
+/* Writes the plist or, given nullptr, removes it. */
 static bool set_plist(const Agent *agent, const char *plist, Failure *failure) {
     const char *path = agent->plist_path.text;
     if (agent->at_boot)
@@ -89,7 +89,7 @@ bool agent_add(const Agent *agent, const char *plist, Failure *failure) {
 
 bool agent_remove(const Agent *agent, Failure *failure) {
     return launchctl_unload(agent->owner, agent->at_boot, agent->label, failure) &&
-           set_plist(agent, NULL, failure);
+           set_plist(agent, nullptr, failure);
 }
 
 bool agent_prepare_log(const Owner *owner, Failure *failure) {
@@ -105,11 +105,11 @@ bool agent_prepare_log(const Owner *owner, Failure *failure) {
 }
 
 json_t *agent_ask_daemon(const SocketPath *socket_path) {
-    Channel channel = {0};
+    Channel channel = {};
     Failure failure;
     json_t *status = channel_open(&channel, socket_path, &failure)
-                         ? channel_call(&channel, "status", NULL, STATUS_TIMEOUT_MS, &failure)
-                         : NULL;
+                         ? channel_call(&channel, "status", nullptr, STATUS_TIMEOUT_MS, &failure)
+                         : nullptr;
     channel_close(&channel);
     return status;
 }

@@ -33,9 +33,9 @@ bool agent_remove(const Agent *agent, Failure *failure);
 
 /* Makes the log, which launchd must be able to open, readable by the owner alone. */
 bool agent_prepare_log(const Owner *owner, Failure *failure);
-/* The result of the daemon's `status` as a new reference, or NULL. */
+/* The result of the daemon's `status` as a new reference, or nullptr. */
 json_t *agent_ask_daemon(const SocketPath *socket_path);
-/* Its pid in such a result; 0 for NULL. */
+/* Its pid in such a result; 0 for nullptr. */
 json_int_t agent_daemon_pid(const json_t *status);
 /* Whether such a result is from another release than this program. */
 bool agent_daemon_is_outdated(const json_t *status);

@@ -21,9 +21,8 @@ static int advise_without_launchd(const Plan *plan) {
     return EXIT_FAILED;
 }
 
-static int run_install(const Invocation *invocation, Session *session) {
-    (void)session;
-    Owner owner = {0};
+static int run_install(const Invocation *invocation, Session *) {
+    Owner owner = {};
     Plan plan;
     Failure failure;
     if (!begin(&owner, invocation, &failure) || !plan_make(&plan, &owner, invocation, &failure))
@@ -35,9 +34,8 @@ static int run_install(const Invocation *invocation, Session *session) {
     return EXIT_DONE;
 }
 
-static int run_plist(const Invocation *invocation, Session *session) {
-    (void)session;
-    Owner owner = {0};
+static int run_plist(const Invocation *invocation, Session *) {
+    Owner owner = {};
     Plan plan;
     Failure failure;
     if (!begin(&owner, invocation, &failure) || !plan_make(&plan, &owner, invocation, &failure))
@@ -51,7 +49,7 @@ static int run_plist(const Invocation *invocation, Session *session) {
 }
 
 static int run_upkeep(const Invocation *invocation, int (*upkeep)(const Owner *)) {
-    Owner owner = {0};
+    Owner owner = {};
     Failure failure;
     if (!begin(&owner, invocation, &failure))
         return failure_report(&failure);
@@ -61,24 +59,21 @@ static int run_upkeep(const Invocation *invocation, int (*upkeep)(const Owner *)
     return launchctl_check(&owner, &failure) ? upkeep(&owner) : failure_report(&failure);
 }
 
-static int run_uninstall(const Invocation *invocation, Session *session) {
-    (void)session;
+static int run_uninstall(const Invocation *invocation, Session *) {
     return run_upkeep(invocation, upkeep_uninstall);
 }
 
-static int run_restart(const Invocation *invocation, Session *session) {
-    (void)session;
+static int run_restart(const Invocation *invocation, Session *) {
     return run_upkeep(invocation, upkeep_restart);
 }
 
-static int run_status(const Invocation *invocation, Session *session) {
-    (void)session;
+static int run_status(const Invocation *invocation, Session *) {
     return run_upkeep(invocation, upkeep_status);
 }
 
 static const Flag *const plan_flags[] = {
     &flag_service_interval, &flag_service_scope,  &flag_service_at_boot,
-    &flag_service_serve,    &flag_service_listen, NULL,
+    &flag_service_serve,    &flag_service_listen, nullptr,
 };
 
 static const Command install = {

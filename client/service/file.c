@@ -24,7 +24,7 @@ bool file_exists(const char *path) {
 }
 
 char *file_drain(int fd) {
-    Buffer text = {0};
+    Buffer text = {};
     char block[4096];
     for (ssize_t size; (size = read(fd, block, sizeof block)) > 0;)
         buffer_append(&text, block, (size_t)size);
@@ -35,7 +35,7 @@ char *file_drain(int fd) {
 
 char *file_read(const char *path) {
     int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    return fd < 0 ? NULL : file_drain(fd);
+    return fd < 0 ? nullptr : file_drain(fd);
 }
 
 static bool refuse(const char *verb, const char *path, Failure *failure) {

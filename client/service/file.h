@@ -12,10 +12,11 @@ typedef struct {
     char text[PATH_MAX + 1];
 } Path;
 
-Path path_format(const char *format, ...) PRINTF_LIKE(1);
+[[gnu::format(printf, 1, 2)]]
+Path path_format(const char *format, ...);
 
 bool file_exists(const char *path);
-/* The text, to free, or NULL. */
+/* The text, to free, or nullptr. */
 char *file_read(const char *path);
 /* Reads to the end, and closes `fd`. Returns the text, to free. */
 char *file_drain(int fd);

@@ -14,7 +14,7 @@ enum { SERVE_WATCH_DIVISOR = 20 };
 typedef struct {
     Agent old, wanted;
     bool had_one;
-    char *old_plist, *wanted_plist; /* either may be NULL */
+    char *old_plist, *wanted_plist; /* either may be nullptr */
 } Change;
 
 static bool change_init(Change *change, const Plan *plan, Role role, Failure *failure) {
@@ -28,7 +28,7 @@ static bool change_init(Change *change, const Plan *plan, Role role, Failure *fa
     if (role == ROLE_SERVE && !plan->serves)
         return true;
     change->wanted_plist = plan_plist(plan, role, failure);
-    return change->wanted_plist != NULL;
+    return change->wanted_plist != nullptr;
 }
 
 static void change_finish(Change *change) {
@@ -148,7 +148,7 @@ static bool install_serve(const Plan *plan, const Change *change, bool daemon_is
 static void report_outcome(const Plan *plan, const Change *daemon, const Change *serve) {
     report_agent(&daemon->wanted, &plan->socket_path);
     if (plan->serves)
-        report_agent(&serve->wanted, NULL);
+        report_agent(&serve->wanted, nullptr);
     if (plan->socket_path.named)
         report_line("Other commands find this socket through --socket or GPUPROC_SOCKET.");
     if (!plan->at_boot && !launchctl_has_graphical_login(plan->owner))
@@ -167,7 +167,7 @@ bool install_plan(const Plan *plan, Failure *failure) {
                            "--at-boot writes to /Library/LaunchDaemons: run this again with sudo. "
                            "The daemon will still run as %s",
                            plan->owner->name);
-    Change daemon = {0}, serve = {0};
+    Change daemon = {}, serve = {};
     bool daemon_is_new = false;
     bool installed = change_init(&daemon, plan, ROLE_DAEMON, failure) &&
                      change_init(&serve, plan, ROLE_SERVE, failure) &&

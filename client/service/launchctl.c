@@ -34,13 +34,14 @@ static int spawn(const Owner *owner, const char *const *argv, int output_fd, pid
     posix_spawn_file_actions_adddup2(&actions, output_fd, STDOUT_FILENO);
     posix_spawn_file_actions_adddup2(&actions, output_fd, STDERR_FILENO);
     owner_raise(owner);
-    int error = posix_spawn(pid, argv[0], &actions, NULL, (char *const *)argv, (char *[]){NULL});
+    int error =
+        posix_spawn(pid, argv[0], &actions, nullptr, (char *const *)argv, (char *[]){nullptr});
     owner_lower(owner);
     posix_spawn_file_actions_destroy(&actions);
     return error;
 }
 
-/* `second` may be NULL. */
+/* `second` may be nullptr. */
 static Reply run(const Owner *owner, const char *verb, const char *first, const char *second) {
     Reply reply = {.status = STATUS_NOT_RUN};
     Path program = program_path(owner);
@@ -52,7 +53,7 @@ static Reply run(const Owner *owner, const char *verb, const char *first, const 
     int read_fd = descriptor_keep_private(ends[0]), write_fd = descriptor_keep_private(ends[1]);
     pid_t pid;
     int error =
-        spawn(owner, (const char *[]){program.text, verb, first, second, NULL}, write_fd, &pid);
+        spawn(owner, (const char *[]){program.text, verb, first, second, nullptr}, write_fd, &pid);
     close(write_fd);
     char *output = file_drain(read_fd);
     snprintf(reply.text, sizeof reply.text, "%s", error ? strerror(error) : output);
@@ -92,13 +93,13 @@ bool launchctl_check(const Owner *owner, Failure *failure) {
 }
 
 bool launchctl_has_graphical_login(const Owner *owner) {
-    return run(owner, "print", user_domain(owner, "gui").text, NULL).status == 0;
+    return run(owner, "print", user_domain(owner, "gui").text, nullptr).status == 0;
 }
 
 static void note_failure(Standing *standing, const char *printed) {
     static const char exited[] = "\n\tlast exit code = ";
     const char *line = strstr(printed, exited);
-    if (!line || strtol(line + strlen(exited), NULL, 10) == 0)
+    if (!line || strtol(line + strlen(exited), nullptr, 10) == 0)
         line = strstr(printed, "\n\tlast terminating signal = ");
     if (line && !strstr(printed, "\n\tpid = "))
         snprintf(standing->failure, sizeof standing->failure, "%.*s", (int)strcspn(line + 2, "\n"),
@@ -106,9 +107,9 @@ static void note_failure(Standing *standing, const char *printed) {
 }
 
 static Standing find_in(const Owner *owner, const char *domain, const char *label) {
-    Standing standing = {0};
+    Standing standing = {};
     snprintf(standing.target, sizeof standing.target, "%.31s/%s", domain, label);
-    Reply reply = run(owner, "print", standing.target, NULL);
+    Reply reply = run(owner, "print", standing.target, nullptr);
     standing.is_loaded = reply.status == 0;
     note_failure(&standing, reply.text);
     return standing;
@@ -131,7 +132,7 @@ bool launchctl_load(const Owner *owner, bool at_boot, const char *label, const c
     if (!at_boot)
         domain = user_domain(owner, launchctl_has_graphical_login(owner) ? "gui" : "user");
     /* An earlier `disable` outlasts reboots. If this fails and it matters, so does the next. */
-    run(owner, "enable", format_text("%s/%s", domain.text, label).text, NULL);
+    run(owner, "enable", format_text("%s/%s", domain.text, label).text, nullptr);
     Reply reply = run_while(STATUS_GENERIC, owner, "bootstrap", domain.text, plist_path);
     if (accept_reply(&reply, "bootstrap", domain.text, failure))
         return true;
@@ -146,7 +147,7 @@ bool launchctl_load(const Owner *owner, bool at_boot, const char *label, const c
 bool launchctl_unload(const Owner *owner, bool at_boot, const char *label, Failure *failure) {
     int64_t deadline_ms = waiting_now_ms() + owner->host.patience_ms;
     for (Standing standing; (standing = launchctl_find(owner, at_boot, label)).is_loaded;) {
-        Reply reply = run(owner, "bootout", standing.target, NULL);
+        Reply reply = run(owner, "bootout", standing.target, nullptr);
         if (reply.status == STATUS_NOT_PERMITTED || waiting_now_ms() >= deadline_ms)
             return accept_reply(&reply, "bootout", standing.target, failure) &&
                    failure_set(failure, EXIT_FAILED, "%s is still loaded", standing.target);

@@ -1,7 +1,6 @@
 /* All that ties the `service` command to a real Mac. The build picks the file that defines it. */
 #pragma once
 
-#include <stdbool.h>
 #include <sys/types.h>
 
 typedef struct {
@@ -11,4 +10,4 @@ typedef struct {
     int patience_ms; /* for each thing that launchd does in its own time */
 } LaunchdHost;
 
-LaunchdHost launchd_host(void);
+LaunchdHost launchd_host();

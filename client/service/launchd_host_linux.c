@@ -1,5 +1,5 @@
 #include "client/service/launchd_host.h"
 
-LaunchdHost launchd_host(void) {
+LaunchdHost launchd_host() {
     return (LaunchdHost){.has_launchd = false, .volume = ""};
 }

@@ -1,11 +1,5 @@
-service_template = configure_file(
-  input: 'template.c.in',
-  output: 'template.c',
-  configuration: {'text': agent_template.replace('"', '\\"').replace('\n', '\\n')},
-)
-
 command_names += 'service'
-command_sources += [service_template] + files(
+command_sources += files(
   'agent.c',
   'command.c',
   'file.c',

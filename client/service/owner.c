@@ -9,10 +9,10 @@
 
 #include "common/socket_path.h"
 
-static const struct passwd *sudo_caller(void) {
+static const struct passwd *sudo_caller() {
     const char *number = getenv("SUDO_UID");
-    uid_t uid = number ? (uid_t)strtoul(number, NULL, 10) : 0;
-    return uid ? getpwuid(uid) : NULL;
+    uid_t uid = number ? (uid_t)strtoul(number, nullptr, 10) : 0;
+    return uid ? getpwuid(uid) : nullptr;
 }
 
 static bool is_somebody_else(const Owner *owner) {

@@ -38,7 +38,7 @@ static Path outlast_upgrades(const char *path) {
     for (const char *cellar = path; (cellar = strstr(cellar, "/Cellar/")); cellar++) {
         const char *name = cellar + strlen("/Cellar/");
         const char *version = strchr(name, '/');
-        const char *rest = version ? strchr(version + 1, '/') : NULL;
+        const char *rest = version ? strchr(version + 1, '/') : nullptr;
         if (!rest)
             break;
         Path lasting = path_format("%.*s/opt/%.*s%s", (int)(cellar - path), path,
@@ -128,8 +128,8 @@ char *plan_plist(const Plan *plan, Role role, Failure *failure) {
     PlistFields fields = {
         .label = agent.label,
         .arguments = role == ROLE_DAEMON ? plan->daemon_words : plan->serve_words,
-        .user = plan->at_boot ? plan->owner->name : NULL,
-        .log = role == ROLE_DAEMON ? log.text : NULL,
+        .user = plan->at_boot ? plan->owner->name : nullptr,
+        .log = role == ROLE_DAEMON ? log.text : nullptr,
     };
     return plist_render(&fields, failure);
 }

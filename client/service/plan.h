@@ -15,11 +15,11 @@ typedef struct {
     bool at_boot, serves;
     SocketPath socket_path; /* absolute */
     Path daemon_program, client_program;
-    /* These end with NULL. */
+    /* These end with nullptr. */
     const char *daemon_words[PLAN_MOST_WORDS], *serve_words[PLAN_MOST_WORDS];
     const char *const *daemon_flags; /* the end of daemon_words, after the socket */
 } Plan;
 
 bool plan_make(Plan *plan, const Owner *owner, const Invocation *invocation, Failure *failure);
-/* The text, to free, or NULL. */
+/* The text, to free, or nullptr. */
 char *plan_plist(const Plan *plan, Role role, Failure *failure);

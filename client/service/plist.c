@@ -5,6 +5,11 @@
 #include "common/buffer.h"
 #include "common/text.h"
 
+/* A line with a {field} is written once for each of the field's values, so not at all for none. */
+static const char PLIST_TEMPLATE[] = {
+#embed "../../launchd/agent.plist.in" suffix(, 0)
+};
+
 static const struct {
     char character;
     const char *entity;
@@ -15,7 +20,7 @@ static bool fits_in_xml(const char *text) {
         if ((unsigned char)*at < ' ')
             return false;
     json_t *utf8 = json_string(text);
-    bool is_utf8 = utf8 != NULL;
+    bool is_utf8 = utf8 != nullptr;
     json_decref(utf8);
     return is_utf8 && !strstr(text, "\xEF\xBF\xBE") && !strstr(text, "\xEF\xBF\xBF");
 }
@@ -32,19 +37,19 @@ static void append_escaped(Buffer *out, const char *text) {
     }
 }
 
-/* The nth value of the field that starts at `field`, or NULL past the last. */
+/* The nth value of the field that starts at `field`, or nullptr past the last. */
 static const char *field_value(const PlistFields *fields, const char *field, int index) {
     if (text_skip(&field, "{argument}"))
         return fields->arguments[index];
     if (index > 0)
-        return NULL;
+        return nullptr;
     if (text_skip(&field, "{label}"))
         return fields->label;
     if (text_skip(&field, "{user}"))
         return fields->user;
     if (text_skip(&field, "{log}"))
         return fields->log;
-    return text_skip(&field, "{if_agent}") && !fields->user ? "" : NULL;
+    return text_skip(&field, "{if_agent}") && !fields->user ? "" : nullptr;
 }
 
 static bool append_line(Buffer *out, const char *line, const char *end, const PlistFields *fields,
@@ -70,11 +75,11 @@ static bool append_line(Buffer *out, const char *line, const char *end, const Pl
 }
 
 char *plist_render(const PlistFields *fields, Failure *failure) {
-    Buffer out = {0};
+    Buffer out = {};
     for (const char *line = PLIST_TEMPLATE, *end; (end = strchr(line, '\n')); line = end + 1) {
         if (!append_line(&out, line, end + 1, fields, failure)) {
             ARRAY_FREE(&out);
-            return NULL;
+            return nullptr;
         }
     }
     buffer_append(&out, "", 1);

@@ -3,17 +3,14 @@
 
 #include "client/service/file.h"
 
-/* A line with a {field} is written once for each of the field's values, so not at all for none. */
-extern const char PLIST_TEMPLATE[];
-
 typedef struct {
     const char *label;
-    const char *const *arguments; /* ends with NULL */
-    const char *user;             /* of a LaunchDaemon; NULL for a LaunchAgent */
-    const char *log;              /* or NULL */
+    const char *const *arguments; /* ends with nullptr */
+    const char *user;             /* of a LaunchDaemon; nullptr for a LaunchAgent */
+    const char *log;              /* or nullptr */
 } PlistFields;
 
-/* The text, to free. NULL if a value holds what XML cannot. */
+/* The text, to free. nullptr if a value holds what XML cannot. */
 char *plist_render(const PlistFields *fields, Failure *failure);
 /* From a rendered one, the argument that follows `flag`. */
 bool plist_find_argument(const char *text, const char *flag, Path *value);

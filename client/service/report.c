@@ -29,7 +29,7 @@ static void append_quoted(Buffer *line, const char *word) {
 }
 
 Path report_command_line(const char *const *words) {
-    Buffer line = {0};
+    Buffer line = {};
     for (; *words; words++) {
         append_quoted(&line, *words);
         buffer_append_text(&line, words[1] ? " " : "");

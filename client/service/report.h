@@ -4,8 +4,9 @@
 #include "client/service/agent.h"
 
 /* One line on stdout. The arguments may be anybody's text. */
-void report_line(const char *format, ...) PRINTF_LIKE(1);
-/* `words` ends with NULL. Quoted for a shell. */
+[[gnu::format(printf, 1, 2)]]
+void report_line(const char *format, ...);
+/* `words` ends with nullptr. Quoted for a shell. */
 Path report_command_line(const char *const *words);
 /* Its state and its files. `socket_path` is for the daemon. Returns whether it runs. */
 bool report_agent(const Agent *agent, const SocketPath *socket_path);

@@ -19,7 +19,7 @@ static bool survey(Installation *found, const Owner *owner, bool to_change, Fail
                            "the service is installed to start at boot: run this again with sudo");
     failure->status = EXIT_FAILED;
     bool from_plist = agent_socket(&found->daemon, &found->socket_path);
-    if (!from_plist && !socket_path_resolve(&found->socket_path, NULL, &failure->problem))
+    if (!from_plist && !socket_path_resolve(&found->socket_path, nullptr, &failure->problem))
         return false;
     found->socket_is_ours = from_plist || !found->socket_path.named;
     return true;
@@ -43,7 +43,7 @@ int upkeep_status(const Owner *owner) {
             report_line("A gpuprocd that was started some other way holds %s.",
                         found.socket_path.path);
     }
-    bool serve_is_well = !found.has_serve || report_agent(&found.serve, NULL);
+    bool serve_is_well = !found.has_serve || report_agent(&found.serve, nullptr);
     return !runs ? EXIT_NO_DAEMON : serve_is_well ? EXIT_DONE : EXIT_FAILED;
 }
 

@@ -88,7 +88,7 @@ static void print_bars(const Terminal *terminal, const Chart *chart, const doubl
         /* A label is the value at the top of its line. */
         print_label(terminal, chart, labelled ? top * (line + 1) / chart->height : (double)NAN,
                     terminal->utf8 ? (labelled ? "┤" : "│") : (labelled ? "+" : "|"));
-        Buffer bars = {0};
+        Buffer bars = {};
         for (int i = 0; i < width; i++)
             buffer_append_text(&bars, bar_piece(terminal, columns[i] / top, chart->height, line));
         while (bars.count > 0 && bars.items[bars.count - 1] == ' ')
@@ -102,7 +102,7 @@ static void print_bars(const Terminal *terminal, const Chart *chart, const doubl
 
 /* Seconds since 1970 as the local clock reads, so that ticks fall on round local times. */
 static long long local_seconds(double time_s) {
-    long hhmm = strtol(format_time("%z", time_s).text, NULL, 10);
+    long hhmm = strtol(format_time("%z", time_s).text, nullptr, 10);
     return (long long)time_s + hhmm / 100 * 3600 + hhmm % 100 * 60;
 }
 
@@ -118,7 +118,7 @@ static int tick_spacing_s(double span_s, int width) {
 static void print_time_axis(const Terminal *terminal, const Chart *chart, int width) {
     double span_s = chart->to_s - chart->from_s;
     int spacing_s = tick_spacing_s(span_s, width);
-    Buffer labels = {0};
+    Buffer labels = {};
     print_label(terminal, chart, 0, terminal->utf8 ? "└" : "+");
     long long before = local_seconds(chart->from_s - span_s / width / 2) / spacing_s;
     for (int i = 0; i < width; i++) {

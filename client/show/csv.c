@@ -12,10 +12,10 @@ static void begin_cell(Csv *csv) {
 }
 
 void csv_add_text(Csv *csv, const char *text) {
-    char *safe = terminal_safe_text(&(Terminal){0}, text); /* It may end up on a terminal. */
+    char *safe = terminal_safe_text(&(Terminal){}, text); /* It may end up on a terminal. */
     char first = safe[strspn(safe, " ")];
     /* Some locales' spreadsheets split at semicolons. */
-    bool quoted = strpbrk(safe, ",;\"") != NULL;
+    bool quoted = strpbrk(safe, ",;\"") != nullptr;
     begin_cell(csv);
     if (quoted)
         fputc('"', csv->out);

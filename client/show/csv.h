@@ -2,7 +2,6 @@
 #pragma once
 
 #include <jansson.h>
-#include <stdbool.h>
 #include <stdio.h>
 
 typedef struct {
@@ -13,7 +12,7 @@ typedef struct {
 void csv_add_text(Csv *csv, const char *text);
 /* The items of a list of numbers are joined by spaces. */
 void csv_add_value(Csv *csv, const json_t *value);
-/* Adds a cell for each key: the key itself, or its value in `row`. `keys` ends with NULL. */
+/* Adds a cell for each key: the key itself, or its value in `row`. `keys` ends with nullptr. */
 void csv_add_keys(Csv *csv, const char *const *keys);
 void csv_add_fields(Csv *csv, const char *const *keys, const json_t *row);
 void csv_end_row(Csv *csv);

@@ -16,11 +16,12 @@ typedef struct {
 
 enum { FACTS_INDENT = 10 };
 
-void facts_add(Facts *facts, const char *format, ...) PRINTF_LIKE(2);
+[[gnu::format(printf, 2, 3)]]
+void facts_add(Facts *facts, const char *format, ...);
 /* Adds `value` between two texts, unless it is a dash. */
 void facts_add_known(Facts *facts, const char *before, Formatted value, const char *after);
 void facts_end(Facts *facts);
 
 /* A labelled sentence, which wraps between words. */
-void facts_print(const Terminal *terminal, const char *label, const char *format, ...)
-    PRINTF_LIKE(3);
+[[gnu::format(printf, 3, 4)]]
+void facts_print(const Terminal *terminal, const char *label, const char *format, ...);

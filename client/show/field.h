@@ -1,9 +1,8 @@
-/* Reading a reply. Each of these takes a NULL object and a missing or null field. */
+/* Reading a reply. Each of these takes a nullptr object and a missing or null field. */
 #pragma once
 
 #include <jansson.h>
 #include <math.h>
-#include <stdbool.h>
 
 /* NAN if unknown. */
 static inline double number_of(const json_t *value) {
@@ -14,7 +13,7 @@ static inline double field_number(const json_t *object, const char *key) {
     return number_of(json_object_get(object, key));
 }
 
-/* NULL if unknown. */
+/* nullptr if unknown. */
 static inline const char *field_text(const json_t *object, const char *key) {
     return json_string_value(json_object_get(object, key));
 }

@@ -7,8 +7,8 @@
 
 #include "client/show/field.h"
 
-#define JOULES_PER_WH 3600.0
-#define LATEST_TIME_S 1e11
+constexpr double JOULES_PER_WH = 3600.0;
+constexpr double LATEST_TIME_S = 1e11;
 
 Formatted format_text(const char *format, ...) {
     Formatted formatted;

@@ -1,8 +1,6 @@
 /* Values for people, with their units. Unknown (NAN) is a dash. */
 #pragma once
 
-#include <stdbool.h>
-
 #include "common/alloc.h"
 #include "common/metrics.h"
 
@@ -11,7 +9,8 @@ typedef struct {
     char text[200];
 } Formatted;
 
-Formatted format_text(const char *format, ...) PRINTF_LIKE(1);
+[[gnu::format(printf, 1, 2)]]
+Formatted format_text(const char *format, ...);
 
 /* "85.7%", "31.5 W", "38.2 GiB", "1.25 Wh", "1h 05m". All ASCII. */
 Formatted format_value(MetricUnit unit, double value);

@@ -12,7 +12,7 @@
 void notes_print_simulated(const Terminal *terminal, const json_t *result);
 void notes_say_simulated(const json_t *result);
 
-/* Why `metric` is null in `result`; never NULL. */
+/* Why `metric` is null in `result`; never nullptr. */
 const char *notes_reason(const json_t *result, const char *metric, bool of_process);
 
 typedef struct {

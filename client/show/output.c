@@ -37,7 +37,7 @@ json_t *output_json_number(double value) {
     return value == (double)(json_int_t)value ? json_integer((json_int_t)value) : json_real(value);
 }
 
-bool output_flush(void) {
+bool output_flush() {
     errno = 0;
     if (fflush(stdout) == 0 && !ferror(stdout))
         return true;

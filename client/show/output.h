@@ -2,7 +2,6 @@
 #pragma once
 
 #include <jansson.h>
-#include <stdbool.h>
 #include <stdio.h>
 
 /* On one line, but indented on a terminal. */
@@ -16,4 +15,4 @@ json_t *output_json_number(double value);
 
 /* Flushes stdout. If any write to it has failed, says so and returns false. The end of every
  * command does this; one that streams does it after each result. */
-bool output_flush(void);
+bool output_flush();

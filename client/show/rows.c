@@ -5,7 +5,7 @@
 #include "client/show/field.h"
 #include "client/show/format.h"
 
-#define MUCH_MAPPED_BYTES (512.0 * 1024 * 1024)
+constexpr double MUCH_MAPPED_BYTES = 512.0 * 1024 * 1024;
 
 enum { DETAIL_SPARE = 6, METRIC_PAIR_WIDTH = 36 };
 
@@ -67,19 +67,19 @@ static RowColumn snapshot_column(int metric, bool maps_much) {
     case PROCESS_GPU_PERCENT:
     case PROCESS_CPU_PERCENT:
     case PROCESS_MEMORY:
-        return (RowColumn){metric, NULL, 0};
+        return (RowColumn){metric, nullptr, 0};
     case PROCESS_GPU_POWER:
         return (RowColumn){metric, "GPU pwr", 1};
     case PROCESS_CPU_POWER:
         return (RowColumn){metric, "CPU pwr", 2};
     case PROCESS_RESIDENT:
-        return (RowColumn){metric, NULL, maps_much ? 0 : 3};
+        return (RowColumn){metric, nullptr, maps_much ? 0 : 3};
     case PROCESS_GPU_MEMORY:
-        return (RowColumn){metric, NULL, 3};
+        return (RowColumn){metric, nullptr, 3};
     case PROCESS_THREADS:
-        return (RowColumn){metric, NULL, 5};
+        return (RowColumn){metric, nullptr, 5};
     default:
-        return (RowColumn){metric, NULL, DETAIL_SPARE};
+        return (RowColumn){metric, nullptr, DETAIL_SPARE};
     }
 }
 
@@ -90,7 +90,7 @@ int rows_print_snapshot(const Terminal *terminal, const json_t *snapshot, const 
     bool maps_much = rows_map_much(rows);
     const Metric *shown[PROCESS_METRIC_COUNT];
     size_t shown_count = 0;
-    Table table = {0};
+    Table table = {};
     rows_add_name_columns(&table, groups);
     for (int i = 0; i < PROCESS_METRIC_COUNT; i++) {
         const Metric *metric = &process_metrics.metrics[i];
@@ -117,7 +117,7 @@ int rows_print_snapshot(const Terminal *terminal, const json_t *snapshot, const 
 
 void rows_print_metrics(const Terminal *terminal, const MetricTable *metrics, const json_t *values,
                         const json_t *result, Unknowns *unknowns) {
-    ARRAY(const Metric *) known = {0};
+    ARRAY(const Metric *) known = {};
     for (int i = 0; i < metrics->count; i++) {
         const Metric *metric = &metrics->metrics[i];
         if (isnan(field_number(values, metric->name)))
@@ -127,14 +127,14 @@ void rows_print_metrics(const Terminal *terminal, const MetricTable *metrics, co
     }
     size_t across = terminal->columns >= 2 * METRIC_PAIR_WIDTH ? 2 : 1;
     size_t down = (known.count + across - 1) / across;
-    Table table = {0};
+    Table table = {};
     for (size_t i = 0; i < across; i++) {
         table_add_column(&table, (TableColumn){.left = true});
-        table_add_column(&table, (TableColumn){0});
+        table_add_column(&table, (TableColumn){});
     }
     for (size_t cell = 0; cell < down * across; cell++) {
         size_t index = cell % across * down + cell / across;
-        const Metric *metric = index < known.count ? known.items[index] : NULL;
+        const Metric *metric = index < known.count ? known.items[index] : nullptr;
         table_add(&table, metric
                               ? format_text("%s%s", cell % across ? "    " : "", metric->label).text
                               : "");
@@ -146,7 +146,7 @@ void rows_print_metrics(const Terminal *terminal, const MetricTable *metrics, co
 }
 
 static void end_keys(Keys *keys) {
-    *ARRAY_PUSH(keys) = NULL;
+    *ARRAY_PUSH(keys) = nullptr;
     keys->count--;
 }
 

@@ -7,7 +7,7 @@
 
 typedef struct {
     int metric;        /* its index in the metric table */
-    const char *title; /* NULL for the metric's label */
+    const char *title; /* nullptr for the metric's label */
     int spare;         /* as in TableColumn */
 } RowColumn;
 
@@ -25,7 +25,7 @@ void rows_add_name_cells(Table *table, bool groups, const json_t *row);
 /* In their place, for a line such as "Total". */
 void rows_add_label_cells(Table *table, bool groups, const char *label);
 
-/* A snapshot's table, which always has the column `sort`, if that is not NULL. Adds the columns
+/* A snapshot's table, which always has the column `sort`, if that is not nullptr. Adds the columns
  * that are wholly unknown to `unknowns`. Returns how many were left out for want of room. */
 int rows_print_snapshot(const Terminal *terminal, const json_t *snapshot, const char *sort,
                         bool detail, Unknowns *unknowns);
@@ -37,6 +37,6 @@ void rows_print_metrics(const Terminal *terminal, const MetricTable *metrics, co
 
 typedef ARRAY(const char *) Keys;
 
-/* Adds the names of a table's metrics, and a NULL that `count` leaves out. */
+/* Adds the names of a table's metrics, and a nullptr that `count` leaves out. */
 void keys_add_metrics(Keys *keys, const MetricTable *table, bool detail);
 void keys_add(Keys *keys, const char *const *names);

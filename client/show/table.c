@@ -44,7 +44,7 @@ static int width_within(const Table *table, const int *widths, int cap, int *cap
 }
 
 static bool drop_sparest(const Table *table, int *widths) {
-    int *sparest = NULL;
+    int *sparest = nullptr;
     int highest = 1;
     for (size_t i = 0; i < table->columns.count; i++) {
         if (widths[i] != DROPPED && table->columns.items[i].spare >= highest) {
@@ -54,7 +54,7 @@ static bool drop_sparest(const Table *table, int *widths) {
     }
     if (sparest)
         *sparest = DROPPED;
-    return sparest != NULL;
+    return sparest != nullptr;
 }
 
 /* Long names are cut first, then spare columns go, and only then are names cut short. */
@@ -101,7 +101,7 @@ static void print_header(const Table *table, const Terminal *terminal, const int
     bool titled = false;
     for (size_t i = 0; i < table->columns.count; i++) {
         const char *title = table->columns.items[i].title;
-        titled |= title != NULL;
+        titled |= title != nullptr;
         cells[i] = (TableCell){alloc_string(title ? title : ""), STYLE_BOLD};
         for (char *letter = cells[i].text; *letter && !table->exact_titles; letter++)
             if (isascii(*letter)) /* macOS would take a byte of UTF-8 for Latin-1. */

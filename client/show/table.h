@@ -27,7 +27,7 @@ typedef struct {
 } Table;
 
 void table_add_column(Table *table, TableColumn column);
-/* Copies anybody's text. NULL is a dash. */
+/* Copies anybody's text. nullptr is a dash. */
 void table_add(Table *table, const char *text);
 void table_add_styled(Table *table, Style style, const char *text);
 

@@ -14,7 +14,7 @@
 
 enum { USUAL_COLUMNS = 80, USUAL_LINES = 24, WIDEST_PARAGRAPH = 100, MOST_COLUMNS = 1000 };
 
-#define BAD_CHARACTER UINT32_MAX
+constexpr uint32_t BAD_CHARACTER = UINT32_MAX;
 
 Terminal terminal_of(FILE *out) {
     Terminal terminal = {.out = out, .is_terminal = isatty(fileno(out)) == 1};
@@ -24,12 +24,12 @@ Terminal terminal_of(FILE *out) {
     const char *kind = getenv("TERM");
     const char *no_color = getenv("NO_COLOR");
     terminal.styled = kind && strcmp(kind, "dumb") != 0 && !(no_color && *no_color);
-    struct winsize size = {0};
+    struct winsize size = {};
     ioctl(fileno(out), TIOCGWINSZ, &size);
     terminal.columns = size.ws_col ? size.ws_col : USUAL_COLUMNS;
     terminal.lines = size.ws_row ? size.ws_row : USUAL_LINES;
     const char *columns = getenv("COLUMNS");
-    long wanted = columns ? strtol(columns, NULL, 10) : 0;
+    long wanted = columns ? strtol(columns, nullptr, 10) : 0;
     if (wanted > 0 && wanted <= MOST_COLUMNS)
         terminal.columns = (int)wanted;
     return terminal;
@@ -76,7 +76,7 @@ static int character_width(uint32_t character) {
 
 char *terminal_safe_text(const Terminal *terminal, const char *text) {
     bool ascii_only = terminal->is_terminal && !terminal->utf8;
-    Buffer safe = {0};
+    Buffer safe = {};
     while (*text) {
         const char *start = text;
         uint32_t character = take_character(&text);
@@ -111,7 +111,7 @@ char *terminal_fit_text(const Terminal *terminal, const char *text, int columns)
     char *safe = terminal_safe_text(terminal, text);
     if (terminal_text_width(safe) <= columns)
         return safe;
-    Buffer cut = {0};
+    Buffer cut = {};
     if (columns > 0) {
         buffer_append(&cut, safe, bytes_that_fit(safe, columns - 1));
         buffer_append_text(&cut, terminal->utf8 ? "…" : "~");

@@ -1,7 +1,6 @@
 /* Where text for people goes, and how anybody's text stays mere text there. */
 #pragma once
 
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -35,4 +34,5 @@ void terminal_print(const Terminal *terminal, Style style, const char *text);
  * In a pipe it stays on one line. */
 void terminal_wrap(const Terminal *terminal, Style style, int indent, const char *text);
 /* A paragraph from the left edge. */
-void terminal_line(const Terminal *terminal, Style style, const char *format, ...) PRINTF_LIKE(3);
+[[gnu::format(printf, 3, 4)]]
+void terminal_line(const Terminal *terminal, Style style, const char *format, ...);

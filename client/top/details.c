@@ -10,7 +10,7 @@ void details_close(Details *details) {
     series_finish(&details->series);
     json_decref(details->account);
     json_decref(details->lifetime);
-    *details = (Details){0};
+    *details = (Details){};
 }
 
 static double end_of(const json_t *account) {
@@ -19,7 +19,7 @@ static double end_of(const json_t *account) {
 
 /* A pid may have had several owners. A row of the present has no start time, and is the last. */
 static json_t *find_account(const Row *row, const json_t *accounts) {
-    json_t *found = NULL;
+    json_t *found = nullptr;
     for (size_t i = 0; i < json_array_size(accounts); i++) {
         json_t *account = json_array_get(accounts, i);
         bool may_be =
@@ -47,7 +47,7 @@ static bool fetch_account(Top *top) {
 
 static bool fetch_lifetime(Top *top) {
     Details *details = &top->details;
-    replace_json(&details->lifetime, NULL);
+    replace_json(&details->lifetime, nullptr);
     if (!isnan(details->of.end_s))
         return true;
     json_t *params = json_pack("{s:i}", "pid", details->of.pid);
@@ -55,7 +55,7 @@ static bool fetch_lifetime(Top *top) {
     if (!details->lifetime) /* A refusal has a code: the process has just gone, say. */
         return top->session->failure.code[0] != '\0';
     if (fabs(field_number(details->lifetime, "start_time") - details->of.start_s) > 1)
-        replace_json(&details->lifetime, NULL);
+        replace_json(&details->lifetime, nullptr);
     return true;
 }
 

@@ -7,8 +7,8 @@
 #include "client/top/fetch.h"
 #include "client/top/listing.h"
 
-#define COOLEST_C 20.0
-#define GIB 1073741824.0
+constexpr double COOLEST_C = 20.0;
+constexpr double GIB = 1073741824.0;
 
 enum { LABEL_SPACING = 10, LEAST_REASON_WIDTH = 20 };
 

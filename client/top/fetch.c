@@ -7,8 +7,8 @@
 #include "client/top/layout.h"
 #include "client/top/listing.h"
 
-#define STATUS_EVERY_S 30.0
-#define USUAL_SPAN_S 600.0
+constexpr double STATUS_EVERY_S = 30.0;
+constexpr double USUAL_SPAN_S = 600.0;
 
 /* Charts, marks and the line of facts draw on these. */
 static const uint64_t shown_metrics =
@@ -43,7 +43,7 @@ static bool past_may_have_moved(const Top *top, const json_t *before) {
 static bool fetch_status(Top *top) {
     json_t *types = json_pack("{s:[s,s]}", "types", "sleep", "gpu_recovery");
     if (!replace_json(&top->events, session_call(top->session, "events", types)) ||
-        !replace_json(&top->status, session_call(top->session, "status", NULL)))
+        !replace_json(&top->status, session_call(top->session, "status", nullptr)))
         return false;
     top->timeline.held = read_held(top->status);
     top->has_ended = field_is_true(json_object_get(top->status, "replay"), "done") &&
@@ -122,15 +122,15 @@ void fetch_expire_status(Top *top) {
 }
 
 void fetch_forget(Top *top) {
-    replace_json(&top->status, NULL);
-    replace_json(&top->snapshot, NULL);
-    replace_json(&top->events, NULL);
-    replace_json(&top->energy, NULL);
+    replace_json(&top->status, nullptr);
+    replace_json(&top->snapshot, nullptr);
+    replace_json(&top->events, nullptr);
+    replace_json(&top->energy, nullptr);
     series_finish(&top->system);
     listing_finish(&top->listing);
     details_close(&top->details);
     top->has_timeline = top->has_ended = false;
-    top->timeline = (Timeline){0};
+    top->timeline = (Timeline){};
     top->known = 0;
     top->selected = -1;
     top->scroll = 0;
@@ -164,5 +164,5 @@ const json_t *top_sleep_in(const Top *top, int column) {
             time_s + field_number(event, "duration_s") > end_s - grid->step_s)
             return event;
     }
-    return NULL;
+    return nullptr;
 }

@@ -12,8 +12,8 @@ void fetch_forget(Top *top);
 
 /* A system metric at the cursor. */
 double top_system_value(const Top *top, int metric);
-/* Why a metric is unknown now, or NULL. A process's is "process.NAME". */
+/* Why a metric is unknown now, or nullptr. A process's is "process.NAME". */
 const char *top_reason(const Top *top, const char *name);
-/* A sleep that reaches into a column, or NULL. */
+/* A sleep that reaches into a column, or nullptr. */
 const json_t *top_sleep_in(const Top *top, int column);
 bool event_is(const json_t *event, const char *type);

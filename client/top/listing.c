@@ -10,8 +10,8 @@
 #include "client/top/layout.h"
 #include "common/text.h"
 
-#define SPARKLINE_MOST_AGE_S 30.0
-#define ENERGY_EVERY_S 5.0
+constexpr double SPARKLINE_MOST_AGE_S = 30.0;
+constexpr double ENERGY_EVERY_S = 5.0;
 
 enum { LONGEST_WINDOW_STEPS = 120 };
 
@@ -191,7 +191,7 @@ static bool load_rows(Top *top) {
 bool listing_fetch_rows(Top *top) {
     Listing *listing = &top->listing;
     bool follows = top->selected >= 0 && (size_t)top->selected < listing->rows.count;
-    Row followed = follows ? listing->rows.items[top->selected] : (Row){0};
+    Row followed = follows ? listing->rows.items[top->selected] : (Row){};
     if (!load_rows(top))
         return false;
     for (size_t i = 0; i < listing->rows.count; i++) {
@@ -231,12 +231,12 @@ static Sparkline *find_sparkline(const Listing *listing, const Row *row) {
     for (size_t i = 0; i < listing->sparklines.count; i++)
         if (is_same_row(&listing->sparklines.items[i].of, row))
             return &listing->sparklines.items[i];
-    return NULL;
+    return nullptr;
 }
 
 const Series *listing_sparkline(const Listing *listing, const Row *row) {
     const Sparkline *sparkline = find_sparkline(listing, row);
-    return sparkline ? &sparkline->series : NULL;
+    return sparkline ? &sparkline->series : nullptr;
 }
 
 static bool fetch_sparkline(Top *top, const Row *row) {
@@ -288,7 +288,7 @@ void listing_finish(Listing *listing) {
     listing_drop_sparklines(listing);
     ARRAY_FREE(&listing->sparklines);
     ARRAY_FREE(&listing->rows);
-    *listing = (Listing){0};
+    *listing = (Listing){};
 }
 
 bool row_lives_in(const Row *row, double end_s, double step_s) {

@@ -14,7 +14,7 @@ void listing_finish(Listing *listing);
 
 /* Which column the sparklines chart. */
 ColumnId listing_sparkline_column(const Top *top);
-/* NULL if the row has none. */
+/* nullptr if the row has none. */
 const Series *listing_sparkline(const Listing *listing, const Row *row);
 /* Whether the step that ends at `end_s` falls within the process's life, as far as that is known.
  */

@@ -20,7 +20,7 @@ enum {
     ANSWER_TIMEOUT_MS = 3000,
     SILENCE_MS = 3000, /* beyond two ticks */
     LEAST_REFRESH_MS = 100,
-    MOST_REFRESH_MS = 3600000,
+    MOST_REFRESH_MS = 3'600'000,
     MOST_EMPTY_READS = 100,
 };
 
@@ -59,7 +59,7 @@ static void take_ticks(Loop *loop) {
             set_link(loop, LINK_GONE);
             break;
         case STREAM_RESUMED:
-            top->restart_s = (double)time(NULL);
+            top->restart_s = (double)time(nullptr);
             set_link(loop, LINK_WAITING);
             break;
         case STREAM_FAILED:
@@ -91,7 +91,7 @@ static bool take_keys(Loop *loop) {
 static void refresh_view(Loop *loop) {
     Top *top = &loop->top;
     if (loop->has_new_view)
-        replace_json(&top->energy, NULL);
+        replace_json(&top->energy, nullptr);
     loop->has_new_sample = loop->has_new_view = false;
     loop->needs_drawing = true;
     loop->refreshed_ms = waiting_now_ms();
@@ -144,7 +144,8 @@ static bool wait_for_input(int daemon_fd, int wait_ms) {
         FD_SET(daemon_fd, &readable);
     struct timeval timeout = {.tv_usec = wait_ms * 1000};
     int count = (daemon_fd > STDIN_FILENO ? daemon_fd : STDIN_FILENO) + 1;
-    return select(count, &readable, NULL, NULL, &timeout) > 0 && FD_ISSET(STDIN_FILENO, &readable);
+    return select(count, &readable, nullptr, nullptr, &timeout) > 0 &&
+           FD_ISSET(STDIN_FILENO, &readable);
 }
 
 static void run_loop(Loop *loop) {

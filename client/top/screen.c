@@ -83,15 +83,15 @@ bool screen_open(Screen *screen, Problem *problem) {
     setenv("ESCDELAY", "50", 0);
     if (!terminfo_choose(problem))
         return false;
-    screen->handle = newterm(NULL, stdout, stdin);
+    screen->handle = newterm(nullptr, stdout, stdin);
     if (!screen->handle)
         return problem_set(problem, "cannot use this terminal");
     terminfo_mend();
 
     struct sigaction restoring = {.sa_handler = restore_and_die, .sa_flags = (int)SA_RESETHAND};
     sigemptyset(&restoring.sa_mask);
-    sigaction(SIGQUIT, &restoring, NULL);
-    sigaction(SIGABRT, &restoring, NULL);
+    sigaction(SIGQUIT, &restoring, nullptr);
+    sigaction(SIGABRT, &restoring, nullptr);
 
     cbreak();
     noecho();
@@ -107,12 +107,12 @@ bool screen_open(Screen *screen, Problem *problem) {
 void screen_close(Screen *screen) {
     if (screen->handle)
         endwin();
-    screen->handle = NULL;
+    screen->handle = nullptr;
 }
 
 /* ncurses 5.7 notices a resize only in a getch that waits, which ours never does. */
 static bool follow_size(Screen *screen) {
-    struct winsize size = {0};
+    struct winsize size = {};
     ioctl(STDOUT_FILENO, TIOCGWINSZ, &size);
     if (!size.ws_row || !size.ws_col ||
         (size.ws_row == screen->lines && size.ws_col == screen->columns) ||
@@ -164,11 +164,11 @@ int screen_read_key(Screen *screen) {
     return key < PRESS_LEFT ? key : PRESS_OTHER;
 }
 
-void screen_erase(void) {
+void screen_erase() {
     erase();
 }
 
-void screen_show(void) {
+void screen_show() {
     refresh();
 }
 
@@ -187,7 +187,7 @@ static void put(const Pen *pen, unsigned ink, const char *safe_text) {
 /* Takes out what ncurses and the terminal would give different widths, which shifts the line. */
 static void keep_plain_characters(char *text) {
     char *kept = text;
-    mbstate_t state = {0};
+    mbstate_t state = {};
     wchar_t character;
     for (size_t left = strlen(text), size; left; text += size, left -= size) {
         size = mbrtowc(&character, text, left, &state);

@@ -63,8 +63,8 @@ bool screen_open(Screen *screen, Problem *problem);
 void screen_close(Screen *screen);
 /* Does not wait. Updates the screen's size. */
 int screen_read_key(Screen *screen);
-void screen_erase(void);
-void screen_show(void);
+void screen_erase();
+void screen_show();
 
 /* Writes from left to right, and never past column `end`. All text may be anybody's. */
 typedef struct {
@@ -75,7 +75,8 @@ typedef struct {
 
 Pen pen_at(const Screen *screen, int line, int column);
 void pen_write(Pen *pen, unsigned ink, const char *text);
-void pen_print(Pen *pen, unsigned ink, const char *format, ...) PRINTF_LIKE(3);
+[[gnu::format(printf, 3, 4)]]
+void pen_print(Pen *pen, unsigned ink, const char *format, ...);
 /* Against the right edge, which then moves to the text's start. */
 void pen_write_right(Pen *pen, unsigned ink, const char *text);
 /* One column wide, and one of ours. */

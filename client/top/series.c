@@ -5,8 +5,8 @@
 #include "client/show/field.h"
 #include "client/show/format.h"
 
-#define AMENDED_WITHIN_S 15.0 /* a rail that is published late changes past windows */
-#define WHOLE_EVERY_S 60.0
+constexpr double AMENDED_WITHIN_S = 15.0; /* a rail that is published late changes past windows */
+constexpr double WHOLE_EVERY_S = 60.0;
 
 static double *run_of(const Series *series, int metric) {
     return series->values + (size_t)metric * (size_t)series->grid.columns;
@@ -92,7 +92,7 @@ bool series_update(Series *series, Session *session, const SeriesSource *source,
 
 void series_finish(Series *series) {
     free(series->values);
-    *series = (Series){0};
+    *series = (Series){};
 }
 
 double series_value(const Series *series, int metric, int column) {

@@ -7,4 +7,4 @@
 /* Before newterm: leaves in $TERM a terminal that can show a full screen, or fails. */
 bool terminfo_choose(Problem *problem);
 /* After newterm. */
-void terminfo_mend(void);
+void terminfo_mend();

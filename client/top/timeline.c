@@ -4,7 +4,7 @@
 
 #include "common/alloc.h"
 
-#define WEEK_S (7 * 86400.0)
+constexpr double WEEK_S = 7 * 86400.0;
 
 static const double steps_s[] = {1,   2,   5,   10,   15,   30,   60,   120,
                                  240, 600, 900, 1800, 3600, 7200, 10800};

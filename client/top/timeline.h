@@ -1,7 +1,6 @@
 /* Which stretch of time the charts show, and where the cursor is. */
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 
 /* Equal steps of time, one for each column. Step n ends at n * step_s + phase_s. */

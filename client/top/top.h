@@ -115,5 +115,5 @@ static inline bool top_is_replay(const Top *top) {
 static inline bool replace_json(json_t **slot, json_t *value) {
     json_decref(*slot);
     *slot = value;
-    return value != NULL;
+    return value != nullptr;
 }

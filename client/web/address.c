@@ -37,9 +37,9 @@ static bool split(Parts *parts, const char *typed) {
     if (*host == '[' && bracket && (bracket + 1 == end || bracket + 1 == colon)) {
         *bracket = '\0';
         host++;
-        colon = bracket + 1 == colon ? colon : NULL;
+        colon = bracket + 1 == colon ? colon : nullptr;
     } else if (colon != strchr(host, ':')) {
-        colon = NULL; /* a bare IPv6 address */
+        colon = nullptr; /* a bare IPv6 address */
     }
     if (colon)
         *colon = '\0';
@@ -59,10 +59,10 @@ bool address_parse(Address *address, const char *typed, Problem *problem) {
     Parts parts;
     if (!split(&parts, typed))
         return problem_set(problem, "\"%s\" is not PORT, HOST or HOST:PORT", typed);
-    if (strtoul(parts.port, NULL, 10) > UINT16_MAX)
+    if (strtoul(parts.port, nullptr, 10) > UINT16_MAX)
         return problem_set(problem, "%s is not a port: the highest is %d", parts.port, UINT16_MAX);
     bool is_default = !*parts.host || strcmp(parts.host, "localhost") == 0;
-    *address = (Address){0};
+    *address = (Address){};
     snprintf(address->host, sizeof address->host, "%s", is_default ? LOOPBACK_HOST : parts.host);
 
     struct addrinfo *found;

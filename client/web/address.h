@@ -29,5 +29,5 @@ int address_listen(Address *address, Problem *problem);
 void address_url(const Address *address, char *url, size_t url_bytes);
 
 /* Whether a Host header means this server, and not a site whose name was pointed at it. The port
- * is not compared, since a tunnel changes it. `also` ends with NULL, and may be NULL. */
+ * is not compared, since a tunnel changes it. `also` ends with nullptr, and may be nullptr. */
 bool address_answers_to(const Address *address, const char *host_header, const char *const *also);

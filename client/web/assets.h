@@ -1,9 +1,9 @@
-/* The files of the page, which the build puts into the program. */
+/* The files of the page. */
 #pragma once
 
 typedef struct {
     const char *path, *type, *text;
 } Asset;
 
-/* Ends with a NULL path. */
+/* Ends with a nullptr path. */
 extern const Asset assets[];

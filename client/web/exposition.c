@@ -7,8 +7,8 @@
 #include "client/show/terminal.h"
 #include "common/buffer.h"
 
-#define STALE_INTERVALS 3
-#define STALE_SLACK_S 5
+constexpr int STALE_INTERVALS = 3;
+constexpr int STALE_SLACK_S = 5;
 
 typedef struct {
     const char *suffix, *base_suffix;
@@ -27,8 +27,7 @@ static const BaseUnit base_units[] = {
     {"", "", 1},
 };
 
-#define COUNTER(key, meaning) \
-    { .name = (key), .kind = KIND_COUNTER, .help = (meaning) }
+#define COUNTER(key, meaning) {.name = (key), .kind = KIND_COUNTER, .help = (meaning)}
 
 /* The machine's totals are measured, where the account table's rows of these names are shares. */
 static const Metric totals[] = {
@@ -89,9 +88,9 @@ static void add_label(Buffer *labels, const char *name, const char *value) {
 /* Takes `labels`. Rows whose labels come out the same are added up: a repeated series is invalid.
  */
 static Series *series_add(SeriesList *list, const Page *page, Buffer labels, json_t *row) {
-    add_label(&labels, "simulated", page->simulated ? "true" : NULL);
+    add_label(&labels, "simulated", page->simulated ? "true" : nullptr);
     buffer_append(&labels, "", 1);
-    Series *series = NULL;
+    Series *series = nullptr;
     for (size_t i = 0; i < list->count && !series; i++)
         if (strcmp(list->items[i].labels, labels.items) == 0)
             series = &list->items[i];
@@ -149,9 +148,9 @@ static void print_family(const Page *page, const char *prefix, const Metric *met
 }
 
 static void print_single(const Page *page, const char *prefix, const Metric *metric, json_t *row) {
-    SeriesList list = {0};
+    SeriesList list = {};
     if (row)
-        series_add(&list, page, (Buffer){0}, row);
+        series_add(&list, page, (Buffer){}, row);
     print_family(page, prefix, metric, &list);
     series_keep(&list, 0);
 }
@@ -164,19 +163,19 @@ static void print_kind(const Page *page, const char *prefix, const MetricTable *
 }
 
 static Buffer process_labels(const json_t *row) {
-    Buffer labels = {0};
+    Buffer labels = {};
     add_label(&labels, "name", field_text(row, "name"));
     add_label(&labels, "script", field_text(row, "script"));
     return labels;
 }
 
 static void print_info(const Page *page, const json_t *status) {
-    Buffer labels = {0};
+    Buffer labels = {};
     add_label(&labels, "version", field_text(status, "version"));
     add_label(&labels, "source", field_text(status, "source"));
     add_label(&labels, "scope", field_text(status, "scope"));
     add_label(&labels, "model", field_text(json_object_get(status, "machine"), "model"));
-    SeriesList list = {0};
+    SeriesList list = {};
     json_t *row = json_pack("{s:i}", info.name, 1);
     series_add(&list, page, labels, row);
     json_decref(row);
@@ -196,7 +195,7 @@ static void print_gauges(const Page *page, const json_t *snapshot) {
     for (int i = 0; i < system_metrics.count; i++)
         print_single(page, "", &system_metrics.metrics[i], json_object_get(snapshot, "system"));
 
-    SeriesList list = {0};
+    SeriesList list = {};
     const json_t *rows = json_object_get(snapshot, "processes");
     for (size_t i = 0; i < json_array_size(rows); i++) {
         json_t *row = json_array_get(rows, i);
@@ -219,12 +218,12 @@ static void print_counters(const Page *page, json_t *counters) {
         print_single(page, "", &totals[i], json_object_get(counters, "totals"));
     print_single(page, "tracked_", &tracked_cpu, json_object_get(counters, "totals"));
 
-    SeriesList list = {0};
+    SeriesList list = {};
     const json_t *rows = json_object_get(counters, "processes");
     for (size_t i = 0; i < json_array_size(rows); i++)
         series_add(&list, page, process_labels(json_array_get(rows, i)), json_array_get(rows, i));
     /* The second label keeps it apart from a process of that name. */
-    Buffer labels = {0};
+    Buffer labels = {};
     add_label(&labels, "name", "(other)");
     add_label(&labels, "other", "true");
     json_t *other = json_object_get(counters, "other");
@@ -234,13 +233,13 @@ static void print_counters(const Page *page, json_t *counters) {
 }
 
 static void print_jobs(const Page *page, const json_t *jobs) {
-    SeriesList list = {0};
+    SeriesList list = {};
     for (size_t i = 0; i < json_array_size(jobs); i++) {
         json_t *job = json_array_get(jobs, i);
         if (!field_is_true(job, "running"))
             continue;
         json_object_update(job, json_object_get(job, "totals"));
-        Buffer labels = {0};
+        Buffer labels = {};
         add_label(&labels, "job_name", field_text(job, "job")); /* `job` is Prometheus's own. */
         series_add(&list, page, labels, job);
     }
@@ -262,10 +261,10 @@ static bool is_stale(const json_t *status, const json_t *snapshot) {
 
 bool exposition_print(FILE *out, ExpositionAsk *ask, void *context, bool with_counters) {
     json_t *snapshot = ask(context, "snapshot", json_pack("{s:b,s:i}", "all", true, "limit", 0));
-    json_t *status = snapshot ? ask(context, "status", NULL) : NULL;
-    json_t *counters = status ? ask(context, "counters", NULL) : NULL;
-    json_t *jobs = counters ? ask(context, "job.list", NULL) : NULL;
-    bool answered = jobs != NULL;
+    json_t *status = snapshot ? ask(context, "status", nullptr) : nullptr;
+    json_t *counters = status ? ask(context, "counters", nullptr) : nullptr;
+    json_t *jobs = counters ? ask(context, "job.list", nullptr) : nullptr;
+    bool answered = jobs != nullptr;
     if (answered) {
         Page page = {out, field_is_true(status, "simulated")};
         print_info(&page, status);

@@ -2,13 +2,12 @@
 #pragma once
 
 #include <jansson.h>
-#include <stdbool.h>
 #include <stdio.h>
 
 /* Of the names with a memory gauge. The daemon bounds the counters. */
 enum { MOST_GAUGED_NAMES = 64 };
 
-/* Takes `params`, which may be NULL. Returns the result as a new reference, or NULL. */
+/* Takes `params`, which may be nullptr. Returns the result as a new reference, or nullptr. */
 typedef json_t *ExpositionAsk(void *context, const char *method, json_t *params);
 
 /* Prints nothing, and returns false, if a call fails. */

@@ -5,8 +5,7 @@ static json_t *ask(void *session, const char *method, json_t *params) {
     return session_call(session, method, params);
 }
 
-static int run(const Invocation *invocation, Session *session) {
-    (void)invocation;
+static int run(const Invocation *, Session *session) {
     if (!session_open(session))
         return session_fail(session);
     /* Counters that began afresh at every run would pass for a machine at rest. */

@@ -23,7 +23,7 @@ typedef struct {
 
 static json_t *ask(void *context, const char *method, json_t *params) {
     Link *link = context;
-    json_t *result = NULL;
+    json_t *result = nullptr;
     if (link->channel.is_open || channel_open(&link->channel, link->socket_path, &link->failure))
         result = channel_call(&link->channel, method, params, DAEMON_TIMEOUT_MS, &link->failure);
     json_decref(params);
@@ -31,7 +31,7 @@ static json_t *ask(void *context, const char *method, json_t *params) {
 }
 
 Reply reply_error(unsigned status, const char *message) {
-    Buffer body = {0};
+    Buffer body = {};
     buffer_append_text(&body, message);
     buffer_append(&body, "\n", 2);
     return (Reply){status, "text/plain; charset=utf-8", body.items};
@@ -92,7 +92,7 @@ static bool is_readable(const char *method) {
 Reply relay_method(const SocketPath *socket_path, const char *method, const char *params) {
     if (!is_readable(method))
         return reply_error(MHD_HTTP_NOT_FOUND, "that method is not served");
-    json_t *parsed = params ? json_loads(params, 0, NULL) : json_object();
+    json_t *parsed = params ? json_loads(params, 0, nullptr) : json_object();
     if (!json_is_object(parsed)) {
         json_decref(parsed);
         return reply_error(MHD_HTTP_BAD_REQUEST, "params must be a JSON object");
@@ -103,7 +103,7 @@ Reply relay_method(const SocketPath *socket_path, const char *method, const char
     if (!result)
         return reply_failure(&link.failure);
     add_conclusions(result);
-    Buffer body = {0};
+    Buffer body = {};
     buffer_append_json(&body, result);
     buffer_append(&body, "\n", 2);
     json_decref(result);

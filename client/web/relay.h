@@ -13,5 +13,5 @@ typedef struct {
 Reply reply_error(unsigned status, const char *message);
 
 Reply relay_metrics(const SocketPath *socket_path);
-/* Only for the methods that read. `params` is JSON, or NULL. */
+/* Only for the methods that read. `params` is JSON, or nullptr. */
 Reply relay_method(const SocketPath *socket_path, const char *method, const char *params);

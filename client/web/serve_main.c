@@ -20,7 +20,7 @@ static void announce(const Site *site, const char *token_path) {
 }
 
 static int run(const Invocation *invocation, Session *session) {
-    Site site = {0};
+    Site site = {};
     Problem problem;
     const char *listen = invocation_text(invocation, &serve_flag_listen);
     if (!address_parse(&site.address, listen ? listen : DEFAULT_PORT, &problem))
@@ -31,7 +31,7 @@ static int run(const Invocation *invocation, Session *session) {
         return fail(EXIT_USAGE, "%s", problem.text);
     Path token_path = path_format("%s.token", lasting.path);
 
-    Keys hosts = {0};
+    Keys hosts = {};
     do {
         const char *host =
             invocation_nth_text(invocation, &serve_flag_allow_host, (int)hosts.count);

@@ -78,10 +78,8 @@ static enum MHD_Result send_reply(struct MHD_Connection *connection, Reply reply
 }
 
 static enum MHD_Result answer(void *site, struct MHD_Connection *connection, const char *path,
-                              const char *verb, const char *version, const char *upload,
-                              size_t *upload_bytes, void **request_state) {
-    (void)version;
-    (void)upload;
+                              const char *verb, const char *, const char *, size_t *upload_bytes,
+                              void **request_state) {
     if (*upload_bytes > 0)
         return MHD_NO;
     /* A reply to the first call, which brings only the headers, would close the connection. */
@@ -95,12 +93,12 @@ static enum MHD_Result answer(void *site, struct MHD_Connection *connection, con
 static const int ending_numbers[] = {SIGINT, SIGTERM, SIGHUP};
 
 /* But for those that are being ignored, as under nohup. */
-static sigset_t ending_signals(void) {
+static sigset_t ending_signals() {
     sigset_t signals;
     sigemptyset(&signals);
     for (size_t i = 0; i < COUNT_OF(ending_numbers); i++) {
         struct sigaction action;
-        if (sigaction(ending_numbers[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN)
+        if (sigaction(ending_numbers[i], nullptr, &action) == 0 && action.sa_handler != SIG_IGN)
             sigaddset(&signals, ending_numbers[i]);
     }
     return signals;
@@ -132,10 +130,10 @@ bool site_start(Site *site, Session *session, Failure *failure) {
 
     json_object_seed(0); /* Before there are threads to race for it. */
     sigset_t signals = ending_signals();
-    pthread_sigmask(SIG_BLOCK, &signals, NULL);
+    pthread_sigmask(SIG_BLOCK, &signals, nullptr);
     site->server =
         MHD_start_daemon(MHD_USE_AUTO_INTERNAL_THREAD | MHD_USE_THREAD_PER_CONNECTION | MHD_USE_ITC,
-                         0, NULL, NULL, answer, site, MHD_OPTION_LISTEN_SOCKET, fd,
+                         0, nullptr, nullptr, answer, site, MHD_OPTION_LISTEN_SOCKET, fd,
                          MHD_OPTION_CONNECTION_LIMIT, (unsigned)MOST_CONNECTIONS,
                          MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_TIMEOUT_S, MHD_OPTION_END);
     return site->server || failure_set(failure, EXIT_FAILED, "libmicrohttpd could not start");
@@ -143,10 +141,10 @@ bool site_start(Site *site, Session *session, Failure *failure) {
 
 void site_stop(Site *site) {
     MHD_stop_daemon(site->server);
-    site->server = NULL;
+    site->server = nullptr;
 }
 
-bool site_has_signal(void) {
+bool site_has_signal() {
     sigset_t pending;
     sigpending(&pending);
     for (size_t i = 0; i < COUNT_OF(ending_numbers); i++)
@@ -155,13 +153,13 @@ bool site_has_signal(void) {
     return false;
 }
 
-void site_wait_for_signal(void) {
+void site_wait_for_signal() {
     sigset_t signals = ending_signals();
     int number;
     sigwait(&signals, &number);
 }
 
-void site_release_signals(void) {
+void site_release_signals() {
     sigset_t signals = ending_signals();
-    pthread_sigmask(SIG_UNBLOCK, &signals, NULL);
+    pthread_sigmask(SIG_UNBLOCK, &signals, nullptr);
 }

@@ -23,6 +23,6 @@ bool site_start(Site *site, Session *session, Failure *failure);
 void site_stop(Site *site);
 
 /* From site_start on, SIGINT, SIGTERM and SIGHUP are held for these. */
-bool site_has_signal(void);
-void site_wait_for_signal(void);
-void site_release_signals(void);
+bool site_has_signal();
+void site_wait_for_signal();
+void site_release_signals();

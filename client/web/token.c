@@ -23,7 +23,7 @@ bool token_make(Token *token, Failure *failure) {
     unsigned char bytes[RANDOM_BYTES];
     if (getentropy(bytes, sizeof bytes) != 0)
         return failure_set(failure, EXIT_FAILED, "cannot make a token: %s", strerror(errno));
-    *token = (Token){0};
+    *token = (Token){};
     for (size_t i = 0; i < sizeof bytes; i++)
         snprintf(token->text + 2 * i, 3, "%02x", bytes[i]);
     return true;
@@ -54,7 +54,7 @@ static bool parse(Token *token, const char *text) {
     if (length < SHORTEST_TOKEN || length > LONGEST_TOKEN ||
         text[length + strspn(text + length, BLANKS)] != '\0')
         return false;
-    *token = (Token){0};
+    *token = (Token){};
     memcpy(token->text, text, length);
     return true;
 }
@@ -70,7 +70,7 @@ static const char *read_private(Token *token, int fd) {
         return "is open to other users";
     if (read(fd, text, sizeof text - 1) < 0 || !parse(token, text))
         return "does not hold a token, which is 16 to 128 letters and digits";
-    return NULL;
+    return nullptr;
 }
 
 bool token_load(Token *token, const char *path, Failure *failure) {

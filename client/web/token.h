@@ -12,5 +12,5 @@ typedef struct {
 bool token_make(Token *token, Failure *failure);
 /* Reads the file, which it first makes if there is none. Refuses one that others could know. */
 bool token_load(Token *token, const char *path, Failure *failure);
-/* Whether an Authorization header, which may be NULL, bears it. */
+/* Whether an Authorization header, which may be nullptr, bears it. */
 bool token_is_in(const Token *token, const char *authorization);

@@ -58,19 +58,18 @@ static const CocoaSize least_size = {240, 120};
 #if __has_warning("-Wunterminated-string-initialization")
 #pragma clang diagnostic ignored "-Wunterminated-string-initialization"
 #endif
-__attribute__((
-    used, section("__TEXT,__info_plist"))) static const char info_plist[sizeof INFO_PLIST - 1] =
-    INFO_PLIST;
+[[gnu::used, gnu::section("__TEXT,__info_plist")]]
+static const char info_plist[sizeof INFO_PLIST - 1] = INFO_PLIST;
 
 /* Classes are found by name, and the linker drops a framework from which no symbol is used. */
 extern id NSApp;
 extern const id WKErrorDomain;
-__attribute__((used)) static const void *const keep_webkit = &WKErrorDomain;
+[[gnu::used]] static const void *const keep_webkit = &WKErrorDomain;
 
 /* For the delegate, whose methods take no context. */
 static Failure *load_failure;
 
-#define SEND(result, ...) ((result(*)(__VA_ARGS__))objc_msgSend)
+#define SEND(result, ...) ((result (*)(__VA_ARGS__))objc_msgSend)
 
 static id class_named(const char *name) {
     return (id)objc_getRequiredClass(name);
@@ -102,7 +101,7 @@ static id string(const char *text) {
 }
 
 /* `stop:` takes effect only after the next event, so it is given one. */
-static void stop_application(void) {
+static void stop_application() {
     set_object(NSApp, "stop:", nil);
     SEL make_event = sel_registerName("otherEventWithType:location:modifierFlags:timestamp:"
                                       "windowNumber:context:subtype:data1:data2:");
@@ -112,13 +111,11 @@ static void stop_application(void) {
     SEND(void, id, SEL, id, BOOL)(NSApp, sel_registerName("postEvent:atStart:"), event, YES);
 }
 
-static void window_will_close(id self, SEL selector, id notification) {
-    (void)self, (void)selector, (void)notification;
+static void window_will_close(id, SEL, id) {
     stop_application();
 }
 
-static void load_failed(id self, SEL selector, id view, id navigation, id error) {
-    (void)self, (void)selector, (void)view, (void)navigation;
+static void load_failed(id, SEL, id, id, id error) {
     const char *reason = SEND(const char *, id, SEL)(get(error, "localizedDescription"),
                                                      sel_registerName("UTF8String"));
     failure_set(load_failure, EXIT_FAILED,
@@ -128,12 +125,11 @@ static void load_failed(id self, SEL selector, id view, id navigation, id error)
 }
 
 /* macOS may end a web view's process when memory is short, as it is under a large model. */
-static void content_ended(id self, SEL selector, id view) {
-    (void)self, (void)selector;
+static void content_ended(id, SEL, id view) {
     get(view, "reload");
 }
 
-static id make_delegate(void) {
+static id make_delegate() {
     Class class = objc_allocateClassPair(objc_getRequiredClass("NSObject"), "GpuprocDelegate", 0);
     class_addMethod(class, sel_registerName("windowWillClose:"), (IMP)window_will_close, "v@:@");
     class_addMethod(class, sel_registerName("webView:didFailProvisionalNavigation:withError:"),
@@ -141,7 +137,7 @@ static id make_delegate(void) {
     class_addMethod(class, sel_registerName("webViewWebContentProcessDidTerminate:"),
                     (IMP)content_ended, "v@:@");
     objc_registerClassPair(class);
-    return get((id) class, "new");
+    return get((id)class, "new");
 }
 
 static id make_view(const char *link, id delegate) {
@@ -170,9 +166,9 @@ static void show_panel(id view, id delegate) {
     set_object(panel, "setContentView:", view);
     set_flag(panel, "setFloatingPanel:", YES);
     set_flag(panel, "setHidesOnDeactivate:", NO);
-    SEND(void, id, SEL, unsigned long)
-    (panel, sel_registerName("setCollectionBehavior:"),
-     BEHAVIOR_CAN_JOIN_ALL_SPACES | BEHAVIOR_FULL_SCREEN_AUXILIARY);
+    SEND(void, id, SEL,
+         unsigned long)(panel, sel_registerName("setCollectionBehavior:"),
+                        BEHAVIOR_CAN_JOIN_ALL_SPACES | BEHAVIOR_FULL_SCREEN_AUXILIARY);
     SEND(void, id, SEL, CocoaSize)(panel, sel_registerName("setContentMinSize:"), least_size);
     tell(panel, "center");
     SEND(BOOL, id, SEL, id)(panel, sel_registerName("setFrameAutosaveName:"), string("panel"));
@@ -189,8 +185,8 @@ bool viewer_show(const char *link, Failure *failure) {
     id pool = get(class_named("NSAutoreleasePool"), "new");
     get(class_named("NSApplication"), "sharedApplication");
     if (get(class_named("NSScreen"), "mainScreen")) {
-        SEND(BOOL, id, SEL, long)
-        (NSApp, sel_registerName("setActivationPolicy:"), ACTIVATION_POLICY_ACCESSORY);
+        SEND(BOOL, id, SEL, long)(NSApp, sel_registerName("setActivationPolicy:"),
+                                  ACTIVATION_POLICY_ACCESSORY);
         id delegate = make_delegate();
         show_panel(make_view(link, delegate), delegate);
         tell(NSApp, "run");
@@ -199,6 +195,6 @@ bool viewer_show(const char *link, Failure *failure) {
                     "there is no screen to show a window on; try `gpuprocctl top` or `serve`");
     }
     tell(pool, "drain");
-    load_failure = NULL;
+    load_failure = nullptr;
     return failure->status == EXIT_DONE;
 }

@@ -38,7 +38,7 @@ static int start_opener(pid_t *pid, char *path) {
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETPGROUP);
     char opener[] = "xdg-open";
     int error =
-        posix_spawnp(pid, opener, NULL, &attributes, (char *[]){opener, path, NULL}, environ);
+        posix_spawnp(pid, opener, nullptr, &attributes, (char *[]){opener, path, nullptr}, environ);
     posix_spawnattr_destroy(&attributes);
     return error;
 }

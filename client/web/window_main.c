@@ -4,9 +4,8 @@
 #include "client/web/viewer.h"
 
 /* It has a server of its own, on any free port and with a token that is never saved. */
-static int run(const Invocation *invocation, Session *session) {
-    (void)invocation;
-    Site site = {0};
+static int run(const Invocation *, Session *session) {
+    Site site = {};
     Failure failure = {.status = EXIT_FAILED};
     if (!address_parse(&site.address, LOOPBACK_HOST ":0", &failure.problem) ||
         !token_make(&site.token, &failure) || !site_start(&site, session, &failure))

@@ -5,11 +5,11 @@
 #include "common/units.h"
 
 /* Long enough for any scraper to have seen its last value. */
-#define RETIRED_NS (3600 * NS_PER_S)
+constexpr uint64_t RETIRED_NS = 3600 * NS_PER_S;
 
 static CounterSeries *series_of(Counters *counters, const ProcessReading *process,
                                 uint64_t now_ns) {
-    CounterSeries *stalest = NULL;
+    CounterSeries *stalest = nullptr;
     for (size_t i = 0; i < counters->series.count; i++) {
         CounterSeries *series = &counters->series.items[i];
         if (strcmp(series->name, process->name) == 0 &&
@@ -25,7 +25,7 @@ static CounterSeries *series_of(Counters *counters, const ProcessReading *proces
         series = stalest;
     else
         return series;
-    *series = (CounterSeries){0};
+    *series = (CounterSeries){};
     memcpy(series->name, process->name, NAME_BYTES);
     memcpy(series->script, process->script, SCRIPT_BYTES);
     return series;

@@ -12,7 +12,7 @@ typedef struct {
 /* Set the first two, and leave the rest zeroed. */
 typedef struct {
     const History *history;
-    const bool *chosen; /* in the roster's order; NULL for all */
+    const bool *chosen; /* in the roster's order; nullptr for all */
 
     const Bucket *leaf;
     SystemUse system;

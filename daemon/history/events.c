@@ -7,12 +7,12 @@
 enum { MOST_EVENTS = 2048 };
 
 /* Apart, so that a share that hovers near one of them does not make a stream of events. */
-#define THROTTLE_START_PERCENT 5
-#define THROTTLE_END_PERCENT 1
+constexpr int THROTTLE_START_PERCENT = 5;
+constexpr int THROTTLE_END_PERCENT = 1;
 /* Less is the two clocks being read a moment apart. */
-#define SHORTEST_SLEEP_NS NS_PER_S
+constexpr uint64_t SHORTEST_SLEEP_NS = NS_PER_S;
 /* Sensors come and go with their cores' power. */
-#define GAUGE_PATIENCE_NS (30 * NS_PER_S)
+constexpr uint64_t GAUGE_PATIENCE_NS = 30 * NS_PER_S;
 
 const char *event_type_name(EventType type) {
     static const char *const names[EVENT_TYPE_COUNT] = {
@@ -33,7 +33,7 @@ static void remove_events(Events *events, size_t at, size_t count) {
 
 /* The most common type gives way, so that a flapping source cannot push out last night's sleep. */
 static void make_room(Events *events) {
-    size_t counts[EVENT_TYPE_COUNT] = {0};
+    size_t counts[EVENT_TYPE_COUNT] = {};
     EventType commonest = 0;
     for (size_t i = 0; i < events->all.count; i++)
         if (++counts[events->all.items[i].type] > counts[commonest])
@@ -123,7 +123,7 @@ const Event *events_newest(const Events *events, EventType type) {
     for (size_t i = events->all.count; i-- > 0;)
         if (events->all.items[i].type == type)
             return &events->all.items[i];
-    return NULL;
+    return nullptr;
 }
 
 void events_finish(Events *events) {

@@ -28,7 +28,7 @@ static uint64_t rounding_for(uint64_t serial, uint64_t quantum) {
 
 static void book_system(SystemUse *system, const Meter *meter, const Bucket *leaf) {
     const Sample *sample = &meter->sample;
-    *system = (SystemUse){0};
+    *system = (SystemUse){};
     for (int total = 0; total < TOTAL_COUNT; total++)
         system->measured_ns[total] =
             flow_measured_ns(&meter->totals[total], leaf->from_ns, leaf->until_ns);
@@ -48,7 +48,7 @@ static void book_system(SystemUse *system, const Meter *meter, const Bucket *lea
     /* A rail's power belongs to the span that it was published for, not to when it was shown. */
     for (int rail = 0; rail < RAIL_COUNT; rail++) {
         Stat *stat = &system->stats[rail_metrics[rail]];
-        *stat = (Stat){0};
+        *stat = (Stat){};
         stat_add(stat, meter->rails[rail].power_w,
                  from_nano(system->measured_ns[TOTAL_GPU_NJ + rail]));
     }

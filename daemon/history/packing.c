@@ -5,7 +5,7 @@
 
 #include "common/units.h"
 
-_Static_assert(SYSTEM_METRIC_COUNT <= 64, "a mask holds one bit for each metric");
+static_assert(SYSTEM_METRIC_COUNT <= 64, "a mask holds one bit for each metric");
 
 enum { LONGEST_VARINT = 10 };
 
@@ -130,8 +130,8 @@ static int64_t unzigzag(uint64_t value) {
 }
 
 static unsigned char *put_entry(unsigned char *at, const Entry *entry, uint64_t last_serial) {
-    uint64_t fields[FIELD_COUNT] = {
-        [FIELD_GPU_PEAK] = entry->gpu_peak, [FIELD_ANE] = entry->uses[USE_ANE_NJ]};
+    uint64_t fields[FIELD_COUNT] = {[FIELD_GPU_PEAK] = entry->gpu_peak,
+                                    [FIELD_ANE] = entry->uses[USE_ANE_NJ]};
     for (int use = 0; use < USE_ANE_NJ; use++)
         fields[FIELD_USES + use] = entry->uses[use];
     for (int size = 0; size < SIZE_COUNT; size++)
@@ -178,7 +178,7 @@ void slice_pack(const Slice *slice, uint64_t awake_ns, Buffer *out) {
 Unpacker unpack_system(SystemUse *system, uint64_t awake_ns, const char *bytes, size_t size) {
     memset(system, 0, sizeof *system);
     if (size == 0)
-        return (Unpacker){0};
+        return (Unpacker){};
     const unsigned char *at = (const unsigned char *)bytes;
     get_stats(&at, system->stats, from_nano(awake_ns));
     get_totals(&at, system, awake_ns);

@@ -9,7 +9,7 @@ Range range_select(const History *history, int64_t since_elapsed_ns, int64_t unt
     const Bucket *first =
         tiers_first_leaf_ending_after(tiers, since_elapsed_ns > 0 ? (uint64_t)since_elapsed_ns : 0);
     if (!first || (int64_t)first->end_elapsed_ns > until_elapsed_ns)
-        return (Range){0};
+        return (Range){};
     const Bucket *beyond = tiers_first_leaf_ending_after(tiers, (uint64_t)until_elapsed_ns);
     return (Range){first, beyond ? tiers_leaf_before(tiers, beyond) : tiers_newest_leaf(tiers)};
 }
@@ -18,17 +18,17 @@ uint64_t range_awake_ns(Range range) {
     return range.first ? range.last->until_ns - range.first->from_ns : 0;
 }
 
-/* The widest bucket after `bucket`, or the range's first for NULL. */
+/* The widest bucket after `bucket`, or the range's first for nullptr. */
 static const Bucket *next_widest(const History *history, Range range, const Bucket *bucket) {
     if (!range.first)
-        return NULL;
+        return nullptr;
     return tiers_widest(&history->tiers, bucket ? bucket->until_ns : range.first->from_ns,
                         range.last->until_ns);
 }
 
 void range_sum_system(const History *history, Range range, SystemUse *system) {
-    *system = (SystemUse){0};
-    for (const Bucket *bucket = NULL; (bucket = next_widest(history, range, bucket));) {
+    *system = (SystemUse){};
+    for (const Bucket *bucket = nullptr; (bucket = next_widest(history, range, bucket));) {
         SystemUse part;
         bucket_open(bucket, &part);
         system_use_merge(system, &part);
@@ -75,7 +75,7 @@ void range_sum(const History *history, Range range, RangeSum *sum) {
     if (range.first && tiers_first_of_minute(&history->tiers, range.first) != range.first)
         start_with_standing(history, range.first, sum->accounts);
 
-    for (const Bucket *bucket = NULL; (bucket = next_widest(history, range, bucket));) {
+    for (const Bucket *bucket = nullptr; (bucket = next_widest(history, range, bucket));) {
         SystemUse part;
         Unpacker unpacker = bucket_open(bucket, &part);
         system_use_merge(&sum->system, &part);

@@ -3,7 +3,7 @@
 
 #include "daemon/history/history.h"
 
-/* The leaves that end after one moment and by another. Both are NULL if there is none. */
+/* The leaves that end after one moment and by another. Both are nullptr if there is none. */
 typedef struct {
     const Bucket *first, *last;
 } Range;

@@ -64,7 +64,7 @@ Identity *roster_enter(Roster *roster, uint64_t serial, const char *name, const 
     }
     size_t bytes = strlen(name) + strlen(script) + strlen(app) + 3;
     identity->serial = serial;
-    identity->names = alloc_resize(NULL, bytes, 1);
+    identity->names = alloc_resize(nullptr, bytes, 1);
     stpcpy(stpcpy(stpcpy(identity->names, name) + 1, script) + 1, app);
     roster->names_bytes += bytes;
     return identity;
@@ -87,7 +87,7 @@ typedef struct {
 
 /* Makes the lightest that have ended look too old to keep. */
 static void condemn_lightest(Roster *roster) {
-    ARRAY(Candidate) ended = {0};
+    ARRAY(Candidate) ended = {};
     for (size_t i = 0; i < roster->all.count; i++) {
         Identity *identity = &roster->all.items[i];
         if (identity->end_elapsed_ns != NO_TIME)

@@ -3,7 +3,7 @@
 
 #include "daemon/history/slice.h"
 
-#define NO_PID (-1)
+constexpr int NO_PID = -1;
 
 typedef struct {
     uint64_t serial;

@@ -50,7 +50,7 @@ typedef struct {
  * only after others had gone. */
 static double size_bytes(const Cursor *cursor, int size) {
     const Bucket *leaf = cursor->leaf;
-    ARRAY(SizeChange) changes = {0};
+    ARRAY(SizeChange) changes = {};
     double held = 0;
     bool anyone = false;
     for (size_t i = 0; i < cursor->standing.count; i++) {
@@ -122,10 +122,10 @@ static void add_leaf(const Cursor *cursor, Stat *stats, bool *peakless) {
 
 void series_of_processes(Cursor *cursor, Range step, Statistic statistic,
                          double values[PROCESS_METRIC_COUNT]) {
-    Stat stats[PROCESS_METRIC_COUNT] = {0};
-    bool peakless[PROCESS_METRIC_COUNT] = {0};
+    Stat stats[PROCESS_METRIC_COUNT] = {};
+    bool peakless[PROCESS_METRIC_COUNT] = {};
     for (const Bucket *leaf = step.first; leaf;
-         leaf = leaf == step.last ? NULL : tiers_leaf_after(&cursor->history->tiers, leaf)) {
+         leaf = leaf == step.last ? nullptr : tiers_leaf_after(&cursor->history->tiers, leaf)) {
         cursor_move(cursor, leaf);
         add_leaf(cursor, stats, peakless);
     }

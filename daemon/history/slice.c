@@ -5,7 +5,7 @@
 #include "common/units.h"
 
 /* An app with this share of a slice's apps keeps its row, however many others there are. */
-#define TELLING_APP_SHARE 0.02
+constexpr double TELLING_APP_SHARE = 0.02;
 
 static void stat_merge(Stat *into, const Stat *more) {
     if (more->weight_s == 0)
@@ -98,7 +98,7 @@ typedef struct {
 } Weighed;
 
 static void fold_kind(Entries *entries, unsigned kind, size_t most, Entry *other) {
-    ARRAY(Weighed) order = {0};
+    ARRAY(Weighed) order = {};
     double all_nj = 0;
     for (size_t i = 0; i < entries->count; i++) {
         Entry *entry = &entries->items[i];

@@ -4,10 +4,10 @@
 #include "daemon/meter/meter.h"
 
 /* Amounts are stored as whole quanta, which add up exactly and take few bytes. */
-#define TIME_QUANTUM_NS 10000
-#define ENERGY_QUANTUM_NJ 100000
-#define SIZE_QUANTUM_BYTES 4096
-#define PEAK_QUANTA_PER_PERCENT 1000
+constexpr int TIME_QUANTUM_NS = 10000;
+constexpr int ENERGY_QUANTUM_NJ = 100000;
+constexpr int SIZE_QUANTUM_BYTES = 4096;
+constexpr int PEAK_QUANTA_PER_PERCENT = 1000;
 
 static inline uint64_t use_quantum(int use) {
     return use == USE_CPU_NS || use == USE_GPU_NS ? TIME_QUANTUM_NS : ENERGY_QUANTUM_NJ;

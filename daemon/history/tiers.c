@@ -5,8 +5,8 @@
 
 #include "common/units.h"
 
-#define MINUTE_NS (60 * NS_PER_S)
-#define KIB ((size_t)1024)
+constexpr uint64_t MINUTE_NS = 60 * NS_PER_S;
+constexpr size_t KIB = 1024;
 
 static const struct {
     uint64_t resolution_ns;
@@ -37,14 +37,14 @@ static size_t cost_bytes(const Bucket *bucket) {
 
 static Bucket *newest(const Tiers *tiers, uint32_t tier) {
     const Tier *held = &tiers->tiers[tier];
-    return held->buckets.count ? &held->buckets.items[held->buckets.count - 1] : NULL;
+    return held->buckets.count ? &held->buckets.items[held->buckets.count - 1] : nullptr;
 }
 
 static Bucket *holding(const Tiers *tiers, uint32_t tier, uint64_t at_ns) {
     const Tier *held = &tiers->tiers[tier];
     size_t at = ARRAY_LOWER_BOUND(&held->buckets, at_ns + 1);
     bool found = at < held->buckets.count && held->buckets.items[at].from_ns <= at_ns;
-    return found ? &held->buckets.items[at] : NULL;
+    return found ? &held->buckets.items[at] : nullptr;
 }
 
 const Bucket *tiers_first_of_minute(const Tiers *tiers, const Bucket *leaf) {
@@ -71,7 +71,7 @@ static void repack(Tiers *tiers, Bucket *bucket, bool open) {
     if (bucket->size != tiers->packed.count) {
         /* Not realloc, whose leftovers would pepper the heap. */
         free(bucket->bytes);
-        bucket->bytes = alloc_resize(NULL, tiers->packed.count, 1);
+        bucket->bytes = alloc_resize(nullptr, tiers->packed.count, 1);
     }
     bucket->size = (uint32_t)tiers->packed.count;
     memcpy(bucket->bytes, tiers->packed.items, bucket->size);
@@ -198,36 +198,36 @@ const Bucket *tiers_oldest_leaf(const Tiers *tiers) {
 }
 
 static const Bucket *leaf_holding(const Tiers *tiers, uint64_t at_ns) {
-    const Bucket *leaf = NULL;
+    const Bucket *leaf = nullptr;
     for (uint32_t tier = 0; tier < TIER_COUNT && !leaf; tier++)
         leaf = holding(tiers, tier, at_ns);
     return leaf;
 }
 
 const Bucket *tiers_leaf_before(const Tiers *tiers, const Bucket *leaf) {
-    return leaf->from_ns ? leaf_holding(tiers, leaf->from_ns - 1) : NULL;
+    return leaf->from_ns ? leaf_holding(tiers, leaf->from_ns - 1) : nullptr;
 }
 
 const Bucket *tiers_leaf_after(const Tiers *tiers, const Bucket *leaf) {
     if (leaf->tier == TIER_SAMPLES)
-        return leaf == newest(tiers, TIER_SAMPLES) ? NULL : leaf + 1;
+        return leaf == newest(tiers, TIER_SAMPLES) ? nullptr : leaf + 1;
     return leaf_holding(tiers, leaf->until_ns);
 }
 
 const Bucket *tiers_first_leaf_ending_after(const Tiers *tiers, uint64_t elapsed_ns) {
     if (!tiers_newest_leaf(tiers))
-        return NULL;
+        return nullptr;
     for (uint32_t tier = TIER_COUNT; tier-- > 0;) {
         const Tier *held = &tiers->tiers[tier];
         size_t at = array_lower_bound(&held->buckets.items->end_elapsed_ns, held->buckets.count,
                                       sizeof(Bucket), elapsed_ns + 1);
         if (at == held->buckets.count)
-            return NULL;
+            return nullptr;
         const Bucket *bucket = &held->buckets.items[at];
         if (tier == TIER_SAMPLES || !holding(tiers, tier - 1, bucket->from_ns))
             return bucket;
     }
-    return NULL;
+    return nullptr;
 }
 
 const Bucket *tiers_widest(const Tiers *tiers, uint64_t from_ns, uint64_t until_ns) {
@@ -236,7 +236,7 @@ const Bucket *tiers_widest(const Tiers *tiers, uint64_t from_ns, uint64_t until_
         if (bucket && bucket->from_ns == from_ns && bucket->until_ns <= until_ns)
             return bucket;
     }
-    return NULL;
+    return nullptr;
 }
 
 void tiers_finish(Tiers *tiers) {

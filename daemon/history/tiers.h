@@ -6,9 +6,9 @@
 #include "common/units.h"
 #include "daemon/history/packing.h"
 
-#define HISTORY_REACH_NS (NS_PER_S * 86400 * 7)
+constexpr uint64_t HISTORY_REACH_NS = NS_PER_S * 86400 * 7;
 /* A window that ends less than this after the minute still closes that minute. */
-#define GRID_SLACK_NS NS_PER_MS
+constexpr uint64_t GRID_SLACK_NS = NS_PER_MS;
 
 enum { TIER_SAMPLES, TIER_MINUTES, TIER_QUARTERS, TIER_COUNT };
 
@@ -53,7 +53,8 @@ void tiers_append(Tiers *tiers, const Bucket *window, Slice *slice);
 /* Adds to a leaf and to the coarser buckets that hold it. Changes `more`. */
 void tiers_amend(Tiers *tiers, const Bucket *leaf, Slice *more);
 
-/* The leaves are the finest buckets held for each moment. Each of these is NULL if there is none.
+/* The leaves are the finest buckets held for each moment. Each of these is nullptr if there is
+ * none.
  */
 const Bucket *tiers_oldest_leaf(const Tiers *tiers);
 const Bucket *tiers_newest_leaf(const Tiers *tiers);

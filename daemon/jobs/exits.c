@@ -6,7 +6,7 @@
 #include "daemon/jobs/job.h"
 
 /* Linux gives the children's user and system time in whole 10 ms, so this much may come later. */
-#define ROUNDING_NS (20 * NS_PER_MS)
+constexpr uint64_t ROUNDING_NS = 20 * NS_PER_MS;
 
 enum { MOST_GENERATIONS = 256 };
 
@@ -26,14 +26,15 @@ static uint64_t cancel(uint64_t *one_ns, uint64_t *other_ns) {
     return both_ns;
 }
 
-/* The member whose counter will gain this one's time, past ancestors that went with it; or NULL. */
+/* The member whose counter will gain this one's time, past ancestors that went with it; or nullptr.
+ */
 static const Process *find_heir(const Job *job, const Meter *meter, const Process *process) {
     for (int i = 0; i < MOST_GENERATIONS && process && process->just_gone; i++) {
         process = process_table_holder(&meter->processes, process->reading.ppid);
         if (process && !job_follows(job, process))
-            return NULL;
+            return nullptr;
     }
-    return process && !process->gone ? process : NULL;
+    return process && !process->gone ? process : nullptr;
 }
 
 static void bequeath(Job *job, const Meter *meter, const Process *process) {

@@ -111,7 +111,7 @@ bool job_begin(Job *job, const Meter *meter) {
     job->others.most = MOST_OTHERS;
     ARRAY_PUSH(&job->phases)->count = 1;
 
-    Ledger step = {0};
+    Ledger step = {};
     uint64_t spike_bytes = 0;
     for (size_t i = 0; i < meter->processes.all.count; i++) {
         const Process *process = meter->processes.all.items[i];
@@ -166,7 +166,7 @@ static void add_other(Job *job, const Meter *meter, const Process *process) {
         !(process->just_gone && members_list(&job->others, process->serial)))
         return;
     bool is_new;
-    uint64_t sums[USE_COUNT] = {0};
+    uint64_t sums[USE_COUNT] = {};
     add_uses(members_enter(&job->others, process, &is_new), job, meter, process, sums);
 }
 

@@ -6,14 +6,14 @@
 
 /* A process's GPU counters vanish when it exits. Losing up to a tick of them matters little to a
  * long one, so a job is read this often only while it is young, or a member is new to the GPU. */
-#define YOUNG_PERIOD_NS (100 * NS_PER_MS)
-#define YOUNG_NS (60 * NS_PER_S)
+constexpr uint64_t YOUNG_PERIOD_NS = 100 * NS_PER_MS;
+constexpr uint64_t YOUNG_NS = 60 * NS_PER_S;
 
 Job *jobs_find(const Jobs *jobs, const char *name) {
     for (size_t i = jobs->all.count; i-- > 0;)
         if (strcmp(jobs->all.items[i]->name, name) == 0)
             return jobs->all.items[i];
-    return NULL;
+    return nullptr;
 }
 
 Job *jobs_prepare(Jobs *jobs, const Follow *follow) {
@@ -21,7 +21,7 @@ Job *jobs_prepare(Jobs *jobs, const Follow *follow) {
     while (slot < MAX_FOLLOWS && jobs->feed->follows[slot].id)
         slot++;
     if (slot == MAX_FOLLOWS)
-        return NULL;
+        return nullptr;
     Job *job = alloc_zeroed(1, sizeof *job);
     memcpy(job->name, follow->job, NAME_BYTES);
     job->slot = slot;
@@ -37,7 +37,7 @@ static void release(Jobs *jobs, Job *job) {
     if (job->state == JOB_STOPPED)
         return;
     job->state = JOB_STOPPED;
-    jobs->feed->follows[job->slot] = (Follow){0};
+    jobs->feed->follows[job->slot] = (Follow){};
     jobs->feed->watchers--;
 }
 
@@ -75,7 +75,7 @@ bool jobs_begin(Jobs *jobs, Job *job, const Meter *meter) {
 static void forget_oldest_stopped(Jobs *jobs) {
     for (;;) {
         size_t stopped = 0;
-        Job *oldest = NULL;
+        Job *oldest = nullptr;
         for (size_t i = 0; i < jobs->all.count; i++) {
             Job *job = jobs->all.items[i];
             if (job->state != JOB_STOPPED)

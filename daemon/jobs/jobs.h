@@ -12,9 +12,9 @@ typedef struct {
     uint64_t last_follow_id, stops;
 } Jobs;
 
-/* The newest with that name, or NULL. */
+/* The newest with that name, or nullptr. */
 Job *jobs_find(const Jobs *jobs, const char *name);
-/* Asks the feed to follow its processes; `follow->job` is its name. NULL if too many run. */
+/* Asks the feed to follow its processes; `follow->job` is its name. nullptr if too many run. */
 Job *jobs_prepare(Jobs *jobs, const Follow *follow);
 /* On a reading taken after jobs_prepare. If it has no process, it is discarded. */
 bool jobs_begin(Jobs *jobs, Job *job, const Meter *meter);

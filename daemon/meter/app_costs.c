@@ -4,10 +4,10 @@
 #include "common/units.h"
 #include "daemon/meter/apps.h"
 
-#define COUNTER_LAG_S 1.0
-#define COST_MEMORY_S 5.0
-#define COST_PERIOD_NS (900 * NS_PER_MS)
-#define LEAST_TELLING_GPU_NS 1e5
+constexpr double COUNTER_LAG_S = 1.0;
+constexpr double COST_MEMORY_S = 5.0;
+constexpr uint64_t COST_PERIOD_NS = 900 * NS_PER_MS;
+constexpr double LEAST_TELLING_GPU_NS = 1e5;
 
 static bool has_cost(const App *app) {
     return app->recent_nj > 0 && app->recent_ns >= LEAST_TELLING_GPU_NS;

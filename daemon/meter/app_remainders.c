@@ -6,8 +6,8 @@
 #include "daemon/meter/apps.h"
 
 /* Rows cost memory in every window that they span, so only the largest remainders get one. */
-#define REMAINDER_ROWS 10
-#define REMAINDER_SHARE 0.02
+constexpr int REMAINDER_ROWS = 10;
+constexpr double REMAINDER_SHARE = 0.02;
 
 /* The counter's gain, less what tracked processes already account for. If they are ahead, as the
  * two are not read at the same instant, the difference is kept for the next read. */
@@ -59,9 +59,9 @@ static void add_gain(Remainder *remainder, const Gain *gain, Amount span) {
 Amount app_table_read_all(AppTable *table, ProcessTable *processes, const Reading *reading) {
     uint64_t read_ns = reading->parts[PART_ALL_APPS].read_ns;
     if (table->all_ever_read && read_ns <= table->all_read_ns)
-        return (Amount){0};
+        return (Amount){};
 
-    ARRAY(Gain) gains = {0};
+    ARRAY(Gain) gains = {};
     uint64_t highest_id = table->highest_id;
     double all_rank = 0;
     for (size_t i = 0; i < reading->all_apps.count; i++) {
@@ -74,7 +74,7 @@ Amount app_table_read_all(AppTable *table, ProcessTable *processes, const Readin
     ARRAY_SORT(&gains, array_compare_keys);
 
     Amount span = {0, table->all_read_ns, table->all_ever_read ? read_ns : 0};
-    Remainder small = {0};
+    Remainder small = {};
     for (size_t i = 0; i < gains.count; i++) {
         const Gain *gain = &gains.items[i];
         Remainder *remainder = &small;

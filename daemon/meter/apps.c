@@ -4,7 +4,7 @@
 
 App *app_table_find(const AppTable *table, uint64_t id) {
     size_t at = ARRAY_LOWER_BOUND(&table->all, id);
-    return at < table->all.count && table->all.items[at].id == id ? &table->all.items[at] : NULL;
+    return at < table->all.count && table->all.items[at].id == id ? &table->all.items[at] : nullptr;
 }
 
 App *app_table_enter(AppTable *table, uint64_t id, const char name[NAME_BYTES]) {
@@ -34,7 +34,7 @@ void app_table_credit(AppTable *table, ProcessTable *processes, const Reading *r
         Process *process = processes->all.items[i];
         if (!process->reading.app_id)
             continue;
-        App *app = app_table_enter(table, process->reading.app_id, NULL);
+        App *app = app_table_enter(table, process->reading.app_id, nullptr);
         if (app->name[0])
             memcpy(process->app, app->name, NAME_BYTES);
         app->gpu_ns += process->flows[USE_GPU_NS].step.value;

@@ -43,9 +43,10 @@ typedef struct {
 } AppTable;
 
 void app_table_finish(AppTable *table);
-/* NULL if there is none. */
+/* nullptr if there is none. */
 App *app_table_find(const AppTable *table, uint64_t id);
-/* Adds it if it is new. `name` may be NULL. Both pointers are good until the next one is added. */
+/* Adds it if it is new. `name` may be nullptr. Both pointers are good until the next one is added.
+ */
 App *app_table_enter(AppTable *table, uint64_t id, const char name[NAME_BYTES]);
 /* Empty if unknown. */
 const char *app_table_name(const AppTable *table, uint64_t id);

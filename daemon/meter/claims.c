@@ -41,7 +41,7 @@ Amount claims_pay(Claims *claims, ProcessTable *processes, const Timeline *timel
 void claims_cancel(Claims *claims, ProcessTable *processes) {
     for (size_t i = 0; i < processes->all.count; i++)
         processes->all.items[i]->gpu_claim = 0;
-    *claims = (Claims){0};
+    *claims = (Claims){};
 }
 
 void claims_limit_waiting(Claims *claims, ProcessTable *processes) {

@@ -7,13 +7,13 @@
 
 /* For this long a client that is missing from a walk, which can end early without an error, may
  * come back, and a busy one that cannot be read holds up the sharing of energy. */
-#define PATIENCE_NS (300 * NS_PER_S)
+constexpr uint64_t PATIENCE_NS = 300 * NS_PER_S;
 
 enum { MOST_MISSING_CLIENTS = 4096, DOUBTED_WALKS = 3 };
 
 static Client *find(const ClientTable *table, uint64_t id) {
     size_t at = ARRAY_LOWER_BOUND(&table->all, id);
-    return at < table->all.count && table->all.items[at].id == id ? &table->all.items[at] : NULL;
+    return at < table->all.count && table->all.items[at].id == id ? &table->all.items[at] : nullptr;
 }
 
 static void set_owner(Client *client, Process *owner) {
@@ -82,7 +82,7 @@ static Amount measure(Client *client, const uint64_t *queues_ns, size_t count, u
     if (client->has_baseline)
         growth_ns = queues_growth_ns(client->queues_ns.items, client->queues_ns.count, queues_ns,
                                      count, now_ns - client->read_ns);
-    Amount gain = {0};
+    Amount gain = {};
     if (growth_ns != UNREAD)
         gain = (Amount){growth_ns, client->read_ns, now_ns};
     else if (client->queues_ns.count == 0)
@@ -120,10 +120,10 @@ static void drop_missing(ClientTable *table, uint64_t now_ns) {
 static Amount read_client(ClientTable *table, const ClientReading *read, const Reading *reading,
                           const Timeline *timeline) {
     Client *client = find(table, read->id);
-    Amount gain = {0};
+    Amount gain = {};
     if (read->queues_read) {
         const uint64_t *queues_ns =
-            read->queue_count ? reading->queues_ns.items + read->first_queue : NULL;
+            read->queue_count ? reading->queues_ns.items + read->first_queue : nullptr;
         gain = measure(client, queues_ns, read->queue_count, timeline->now_ns);
         table->has_baseline = true;
     } else if (client->was_busy && timeline->now_ns - client->read_ns < PATIENCE_NS) {
@@ -154,7 +154,7 @@ Amount client_table_read(ClientTable *table, ProcessTable *processes, const Read
     uint64_t now_ns = timeline->now_ns;
     list_clients(table, processes, reading);
 
-    Amount total = {0};
+    Amount total = {};
     if (table->ever_read && reading->clients.count == 0)
         total = (Amount){0, table->read_ns, now_ns};
     table->has_baseline |= reading->clients.count == 0;

@@ -61,9 +61,9 @@ void flow_add(Flow *flow, Amount amount, const Timeline *timeline) {
 }
 
 void flow_advance(Flow *flow, bool window_closed) {
-    flow->step = (Amount){0};
+    flow->step = (Amount){};
     if (window_closed)
-        flow->window = flow->late = (Amount){0};
+        flow->window = flow->late = (Amount){};
 }
 
 double flow_rate(const Flow *flow, const Timeline *timeline) {
@@ -74,8 +74,8 @@ double flow_rate(const Flow *flow, const Timeline *timeline) {
 
 Amount counter_advance(Counter *counter, uint64_t value, uint64_t read_ns) {
     if (value == UNREAD)
-        return (Amount){0};
-    Amount gain = {0};
+        return (Amount){};
+    Amount gain = {};
     if (counter->has_baseline && value >= counter->value)
         gain = (Amount){value - counter->value, counter->read_ns, read_ns};
     *counter = (Counter){true, value, read_ns};

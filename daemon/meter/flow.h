@@ -1,7 +1,6 @@
 /* What a counter gained, and when. All times here are on the awake clock. */
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 
 /* Nanoseconds, nanojoules or events, spread evenly over a span. A zeroed one was not measured. */

@@ -6,9 +6,9 @@
 #include "daemon/meter/window.h"
 
 /* Walk after walk may be doubted, each for another client. */
-#define LONGEST_DOUBT_NS (10 * NS_PER_S)
+constexpr uint64_t LONGEST_DOUBT_NS = 10 * NS_PER_S;
 /* How long the apps' remainders wait for the processes that they must be set against. */
-#define PROCESSES_GRACE_NS (300 * NS_PER_S)
+constexpr uint64_t PROCESSES_GRACE_NS = 300 * NS_PER_S;
 
 const SystemMetric rail_metrics[RAIL_COUNT] = {
     [RAIL_GPU] = SYSTEM_GPU_POWER,
@@ -110,7 +110,7 @@ static void share_gpu_energy(Meter *meter) {
 static Amount share_of_span(const Residency *residency, double percent) {
     double span_ns = (double)(residency->read_ns - residency->from_ns);
     if (!(percent >= 0 && span_ns * percent < 0x1p63))
-        return (Amount){0};
+        return (Amount){};
     return (Amount){(uint64_t)(span_ns * percent / 100), residency->from_ns, residency->read_ns};
 }
 

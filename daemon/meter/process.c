@@ -6,7 +6,7 @@
 #include "common/units.h"
 
 /* A process can start after a reading's clocks were taken and still be in it. */
-#define READING_SLACK_S 1.0
+constexpr double READING_SLACK_S = 1.0;
 
 const LifetimeMetric size_metrics[SIZE_COUNT] = {
     [SIZE_FOOTPRINT] = LIFETIME_MEMORY,
@@ -55,7 +55,7 @@ const char *process_unread_reason(const ProcessReading *reading, const Metric *m
 Process *process_table_holder(const ProcessTable *table, int32_t pid) {
     size_t at = ARRAY_LOWER_BOUND(&table->holders, (uint32_t)pid);
     bool found = at < table->holders.count && table->holders.items[at].pid == (uint32_t)pid;
-    return found ? table->holders.items[at].process : NULL;
+    return found ? table->holders.items[at].process : nullptr;
 }
 
 static void hold_pid(ProcessTable *table, Process *process) {
@@ -131,7 +131,7 @@ static Process *find_by_id(ProcessTable *table, const ProcessReading *read) {
             return process;
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 static Process *match(ProcessTable *table, const ProcessReading *read, const Clocks *clocks) {

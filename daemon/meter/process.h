@@ -22,7 +22,7 @@ typedef enum { SIZE_FOOTPRINT, SIZE_RESIDENT, SIZE_GPU, SIZE_COUNT } Size;
 
 extern const LifetimeMetric size_metrics[SIZE_COUNT];
 
-#define NO_TIME INT64_MIN /* on the elapsed clock, where a start can lie before zero */
+constexpr int64_t NO_TIME = INT64_MIN; /* on the elapsed clock, where a start can lie before zero */
 
 typedef struct {
     uint64_t serial;        /* never reused; counts from 1 */

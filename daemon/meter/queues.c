@@ -4,7 +4,7 @@
 #include "daemon/source/reading.h"
 
 /* Time is credited when a command buffer completes, so a queue can gain more than the span. */
-#define LONGEST_BUFFER_NS (30 * NS_PER_S)
+constexpr uint64_t LONGEST_BUFFER_NS = 30 * NS_PER_S;
 
 /* Growth is least where the old queues that find a partner held the most: a heaviest common
  * subsequence, in which a queue pairs with any that is no smaller. */

@@ -4,11 +4,11 @@
 
 #include "common/units.h"
 
-#define SILENCE_NS (15 * NS_PER_S)
+constexpr uint64_t SILENCE_NS = 15 * NS_PER_S;
 /* A batch can come in two parts, and the second alone would be a spike. */
-#define SHORTEST_SPAN_NS (50 * NS_PER_MS)
+constexpr uint64_t SHORTEST_SPAN_NS = 50 * NS_PER_MS;
 /* The driver is asked a little after the reading's clocks are taken. */
-#define STAMP_LEAD_NS NS_PER_S
+constexpr uint64_t STAMP_LEAD_NS = NS_PER_S;
 
 static uint64_t trusted_stamp_ns(RailMeter *rail, RailReading read, uint64_t read_ns, bool live) {
     if (read.at_ns == 0 || read.at_ns == UNREAD || read.at_ns > read_ns + STAMP_LEAD_NS)
@@ -54,7 +54,7 @@ Amount rail_read(RailMeter *rail, RailReading read, uint64_t read_ns, uint64_t n
         rail->has_power = false;
         rail->window_nj = rail->window_span_ns = 0;
         take_baseline(rail, read.nj, stamp_ns, read_ns, max_u64(until_ns, rail->booked_ns));
-        return (Amount){0};
+        return (Amount){};
     }
 
     uint64_t start_ns = stamped ? rail->stamp_ns : rail->read_ns;
@@ -63,7 +63,7 @@ Amount rail_read(RailMeter *rail, RailReading read, uint64_t read_ns, uint64_t n
     bool frozen = read.nj == rail->nj && !habits.may_idle;
     bool too_short = end_ns < start_ns + (current ? 1 : SHORTEST_SPAN_NS);
     if (frozen || too_short) /* the next publication carries it */
-        return (Amount){0};
+        return (Amount){};
 
     /* After a stamp that proved wrong, the energy is known to be younger than the last read. */
     uint64_t from_ns = rail->ever_published || stamped ? rail->booked_ns : rail->read_ns;

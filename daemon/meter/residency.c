@@ -105,7 +105,7 @@ double residency_state_mhz(const Residency *residency, size_t state, const Clock
     const char *name = state_name(residency, state);
     size_t entry = 0;
     if (mapping == CLOCK_BY_NAME && name[0] == 'P')
-        entry = strtoul(name + 1, NULL, 10);
+        entry = strtoul(name + 1, nullptr, 10);
     if (mapping == CLOCK_BY_ORDER && is_active(name))
         for (size_t i = 0; i <= state; i++)
             entry += is_active(state_name(residency, i));

@@ -1,7 +1,6 @@
 /* The amounts that the history and jobs keep for each process. */
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 
 typedef enum {

@@ -19,13 +19,13 @@ static void set(Sample *sample, SystemMetric metric, double value, const char *r
         sample->system_reasons[metric][0] = '\0';
 }
 
-/* Returns NULL, or why the residency says nothing about this window. */
+/* Returns nullptr, or why the residency says nothing about this window. */
 static const char *read_states(Residency *residency, const Reading *reading, int part,
                                const StateCounters *states) {
     if (!reading_has(reading, part))
         return meter_part_reason(reading, part);
     residency_read(residency, states, reading->parts[part].read_ns);
-    return residency->ticks ? NULL : NO_GAIN;
+    return residency->ticks ? nullptr : NO_GAIN;
 }
 
 static void set_share(Sample *sample, SystemMetric metric, const Residency *residency,

@@ -30,16 +30,14 @@ static void answer(const Fresh *fresh) {
     }
     json_t *head = result_create(fresh->service->engine);
     result_set(head, "time", UNIT_SECONDS, reading->clocks.time_s);
-    Buffer out = {0};
+    Buffer out = {};
     ResultList list = result_list_begin(&out, head, "clients");
     for (size_t i = 0; i < reading->clients.count; i++)
         result_list_add(&list, client_json(reading, &reading->clients.items[i]));
     result_list_reply(&list, fresh->call);
 }
 
-static bool run(Service *service, Call *call, const json_t *params, Problem *problem) {
-    (void)params;
-    (void)problem;
+static bool run(Service *service, Call *call, const json_t *, Problem *) {
     Fresh fresh = {.service = service, .call = call, .pid = -1, .answer = answer};
     if (service->engine->feed->has_reading)
         answer(&fresh);

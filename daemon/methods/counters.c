@@ -19,9 +19,7 @@ static double total_of(const Counters *counters, Total total) {
     return counters->known_totals[total] ? from_nano(counters->totals[total]) : NAN;
 }
 
-static bool run(Service *service, Call *call, const json_t *params, Problem *problem) {
-    (void)params;
-    (void)problem;
+static bool run(Service *service, Call *call, const json_t *, Problem *) {
     const Counters *counters = &service->engine->counters;
     double uses[USE_COUNT];
     for (int use = 0; use < USE_COUNT; use++)
@@ -34,7 +32,7 @@ static bool run(Service *service, Call *call, const json_t *params, Problem *pro
     result_set_seconds(head, "awake_s", counters->awake_ns);
     json_object_set_new(head, "totals", totals);
     json_object_set_new(head, "other", series_json(&counters->other, false));
-    Buffer out = {0};
+    Buffer out = {};
     ResultList list = result_list_begin(&out, head, "processes");
     for (size_t i = 0; i < counters->series.count; i++)
         result_list_add(&list, series_json(&counters->series.items[i], true));

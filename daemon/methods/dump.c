@@ -10,9 +10,7 @@ static void answer(const Fresh *fresh) {
                   feed->source_name);
 }
 
-static bool run(Service *service, Call *call, const json_t *params, Problem *problem) {
-    (void)params;
-    (void)problem;
+static bool run(Service *service, Call *call, const json_t *, Problem *) {
     fresh_wait(&(Fresh){.service = service, .call = call, .dump = true, .answer = answer});
     return true;
 }

@@ -107,7 +107,7 @@ static bool run(Service *service, Call *call, const json_t *params, Problem *pro
     SpanStatus status = span_parse(&span, service->engine, params, problem);
     if (status != SPAN_OK)
         return span_refuse(status, call, problem);
-    Happenings all = {0};
+    Happenings all = {};
     if (!param_count(params, &newest_param, &limit, problem) ||
         !parse_types(params, &all.types, problem))
         return false;
@@ -116,7 +116,7 @@ static bool run(Service *service, Call *call, const json_t *params, Problem *pro
     size_t omitted = limit && limit < all.list.count ? all.list.count - limit : 0;
     json_t *head = result_create(service->engine);
     result_set_count(head, "omitted", omitted);
-    Buffer out = {0};
+    Buffer out = {};
     ResultList list = result_list_begin(&out, head, "events");
     for (size_t i = omitted; i < all.list.count; i++)
         result_list_add(&list, happening_json(&all.list.items[i], service->engine));

@@ -13,7 +13,7 @@ struct Fresh {
     bool dump;      /* it waits for a machine file instead */
     char job[NAME_BYTES], label[NAME_BYTES];
     void (*answer)(const Fresh *fresh);  /* ends the call */
-    void (*abandon)(const Fresh *fresh); /* or NULL */
+    void (*abandon)(const Fresh *fresh); /* or nullptr */
 };
 
 /* Copies `fresh`. */

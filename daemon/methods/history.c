@@ -6,7 +6,7 @@
 #include "daemon/methods/steps.h"
 
 enum { MOST_METRICS = SYSTEM_METRIC_COUNT };
-_Static_assert((int)PROCESS_METRIC_COUNT <= MOST_METRICS, "a chart holds either table");
+static_assert((int)PROCESS_METRIC_COUNT <= MOST_METRICS, "a chart holds either table");
 
 static const Param step_param = {"step", "The length of each step; a round one by default"};
 static const Param metrics_param = {"metrics", "A list of metrics; the main ones by default"};
@@ -91,7 +91,7 @@ static bool *choose_processes(const Chart *chart) {
 static double *measure(const Chart *chart) {
     const Steps *steps = &chart->steps;
     double *columns = alloc_zeroed(chart->metric_count * steps->count, sizeof *columns);
-    bool *chosen = chart->table == &process_metrics ? choose_processes(chart) : NULL;
+    bool *chosen = chart->table == &process_metrics ? choose_processes(chart) : nullptr;
     Cursor cursor = {.history = steps->history, .chosen = chosen};
     for (size_t step = 0; step < steps->count; step++) {
         double values[MOST_METRICS];
@@ -140,7 +140,7 @@ static json_t *head_json(const Chart *chart, const double *columns) {
 
 static void reply(const Chart *chart, Call *call) {
     double *columns = measure(chart);
-    Buffer out = {0};
+    Buffer out = {};
     ResultList series = result_map_begin(&out, head_json(chart, columns), "series");
     for (size_t i = 0; i < chart->metric_count; i++) {
         const Metric *metric = &chart->table->metrics[chart->metrics[i]];
@@ -156,7 +156,7 @@ static void reply(const Chart *chart, Call *call) {
 }
 
 static bool run(Service *service, Call *call, const json_t *params, Problem *problem) {
-    static const char *const statistics[] = {"avg", "max", NULL};
+    static const char *const statistics[] = {"avg", "max", nullptr};
     Chart chart = {.engine = service->engine};
     SpanStatus status = span_parse(&chart.span, service->engine, params, problem);
     if (status != SPAN_OK)

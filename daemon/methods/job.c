@@ -86,7 +86,7 @@ static Job *find_job(const Fresh *fresh) {
     if (job && job->state != JOB_STARTING)
         return job;
     call_fail(fresh->call, ERROR_NOT_FOUND, "no job is named \"%s\"", fresh->job);
-    return NULL;
+    return nullptr;
 }
 
 static void answer_get(const Fresh *fresh) {
@@ -144,9 +144,7 @@ static bool run_stop(Service *service, Call *call, const json_t *params, Problem
                              params, problem);
 }
 
-static bool run_list(Service *service, Call *call, const json_t *params, Problem *problem) {
-    (void)params;
-    (void)problem;
+static bool run_list(Service *service, Call *call, const json_t *, Problem *) {
     const Engine *engine = service->engine;
     json_t *list = json_array();
     for (size_t i = 0; i < engine->jobs.all.count; i++)

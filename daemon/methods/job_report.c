@@ -7,7 +7,7 @@
 #include "daemon/methods/span.h"
 
 /* Less than this is the rounding of the kernel's counters. */
-#define NOTABLE_NS NS_PER_MS
+constexpr uint64_t NOTABLE_NS = NS_PER_MS;
 
 typedef struct {
     unsigned known, lacking; /* a bit for each Use: known for some member, lacked by some */
@@ -51,7 +51,7 @@ static json_t *set_ledger(json_t *object, const Ledger *ledger, unsigned known) 
     double uses[USE_COUNT];
     to_units(uses, ledger->uses, known);
     uses[USE_CPU_NS] += from_nano(ledger->unmetered_cpu_ns);
-    Row row = {0};
+    Row row = {};
     fill_row(&row, uses, ledger->awake_ns, ledger->gpu_peak_percent, ledger->peak_bytes,
              ledger->known_sizes);
     for (int metric = 0; metric < ACCOUNT_METRIC_COUNT; metric++)
@@ -85,7 +85,7 @@ json_t *job_brief_json(const Engine *engine, const Job *job) {
 }
 
 static json_t *members_json(const Members *members, const Job *job, const Engine *engine) {
-    Rows rows = {0};
+    Rows rows = {};
     for (size_t i = 0; i < members->listed.count; i++) {
         const Member *member = &members->listed.items[i];
         Row *row = ARRAY_PUSH(&rows);
@@ -103,7 +103,7 @@ static json_t *members_json(const Members *members, const Job *job, const Engine
         if (members == &job->others)
             row_set(row, ACCOUNT_GPU_PERCENT_MAX, NAN);
     }
-    rows_arrange(&rows, &account_metrics, &(RowQuery){0});
+    rows_arrange(&rows, &account_metrics, &(RowQuery){});
     json_t *list = json_array();
     for (size_t i = 0; i < rows.count; i++)
         json_array_append_new(list, row_json(&rows.items[i], &account_metrics, true, engine));
@@ -155,7 +155,7 @@ static json_t *others_json(const Job *job, unsigned known, const Engine *engine)
     return others;
 }
 
-/* Why a total that is not null still falls short, or NULL. */
+/* Why a total that is not null still falls short, or nullptr. */
 static const char *shortfall(const Job *job, Knowledge knowledge, int use) {
     const Ledger *whole = &job->whole;
     if (knowledge.lacking & 1U << use)
@@ -166,7 +166,7 @@ static const char *shortfall(const Job *job, Knowledge knowledge, int use) {
         return "it was measured for only a part of the job";
     if (use == USE_CPU_NJ && whole->unmetered_cpu_ns > NOTABLE_NS)
         return "some CPU time was in processes that ended before they could be read";
-    return NULL;
+    return nullptr;
 }
 
 static void set_gaps(json_t *report, const Job *job, Knowledge knowledge) {
@@ -241,7 +241,7 @@ static const char *reason_for_null(const char *field, const Job *job, const Samp
 /* For `totals`, and for the energies that only `machine` has. */
 static json_t *unavailable_json(const json_t *report, const Job *job, const Engine *engine) {
     json_t *unavailable =
-        account_unavailable_json(engine, json_object_get(report, "machine"), NULL);
+        account_unavailable_json(engine, json_object_get(report, "machine"), nullptr);
     const char *field;
     json_t *value;
     json_object_foreach(json_object_get(report, "totals"), field, value) {
@@ -263,7 +263,7 @@ json_t *job_report_json(const Engine *engine, const Job *job) {
     rest.uses[USE_CPU_NS] += job->whole.unmetered_cpu_ns;
     json_object_set_new(report, "other", uses_json(rest.uses, knowledge.known));
     json_object_set_new(report, "unattributed",
-                        uses_json((uint64_t[USE_COUNT]){0}, knowledge.known));
+                        uses_json((uint64_t[USE_COUNT]){}, knowledge.known));
     json_object_set_new(report, "machine", machine_json(&job->whole));
     json_object_set_new(report, "others", others_json(job, knowledge.known, engine));
 

@@ -21,10 +21,10 @@ typedef struct {
 typedef struct {
     const char *name;
     const char *help;
-    const Param *const *params; /* ends with NULL; any other is refused before `run` */
+    const Param *const *params; /* ends with nullptr; any other is refused before `run` */
     /* Ends the call now or later. Returning false fails it as `invalid_params`. */
     bool (*run)(Service *service, Call *call, const json_t *params, Problem *problem);
 } Method;
 
-#define PARAMS(...) ((const Param *const[]){__VA_ARGS__, NULL})
-#define NO_PARAMS ((const Param *const[]){NULL})
+#define PARAMS(...) ((const Param *const[]){__VA_ARGS__, nullptr})
+#define NO_PARAMS ((const Param *const[]){nullptr})

@@ -28,7 +28,7 @@ static const Method *find_method(const char *name, Problem *problem) {
     for (size_t i = 0; i < COUNT_OF(methods); i++)
         text_suggest(&suggestion, methods[i]->name);
     problem_unknown(problem, "method", name, suggestion.best);
-    return NULL;
+    return nullptr;
 }
 
 static bool check_names(const Method *method, json_t *params, Problem *problem) {
@@ -70,7 +70,7 @@ static json_t *describe_method(const Method *method) {
     return json_pack("{ssssso}", "name", method->name, "help", method->help, "params", params);
 }
 
-static json_t *describe_metrics(void) {
+static json_t *describe_metrics() {
     const MetricTable *tables[] = {&system_metrics, &process_metrics, &account_metrics,
                                    &lifetime_metrics};
     json_t *all = json_object();
@@ -91,12 +91,11 @@ static json_t *describe_metrics(void) {
 
 static const Param method_param = {"method", "Describe only this method"};
 
-static bool run_help(Service *service, Call *call, const json_t *params, Problem *problem) {
-    (void)service;
+static bool run_help(Service *, Call *call, const json_t *params, Problem *problem) {
     char name[NAME_BYTES] = "";
     if (!param_text(params, &method_param, name, sizeof name, problem))
         return false;
-    const Method *only = name[0] ? find_method(name, problem) : NULL;
+    const Method *only = name[0] ? find_method(name, problem) : nullptr;
     if (name[0] && !only)
         return false;
 
@@ -104,8 +103,8 @@ static bool run_help(Service *service, Call *call, const json_t *params, Problem
     for (size_t i = 0; i < COUNT_OF(methods); i++)
         if (!only || only == methods[i])
             json_array_append_new(list, describe_method(methods[i]));
-    call_reply(call,
-               json_pack("{soso*}", "methods", list, "metrics", only ? NULL : describe_metrics()));
+    call_reply(call, json_pack("{soso*}", "methods", list, "metrics",
+                               only ? nullptr : describe_metrics()));
     return true;
 }
 

@@ -10,12 +10,12 @@
 enum { QUOTED_BYTES = 100, LONGEST_S = 366 * 86400 };
 
 const json_t *param_value(const json_t *params, const Param *param) {
-    const json_t *value = params ? json_object_get(params, param->name) : NULL;
-    return json_is_null(value) ? NULL : value;
+    const json_t *value = params ? json_object_get(params, param->name) : nullptr;
+    return json_is_null(value) ? nullptr : value;
 }
 
 bool param_refuse(const Param *param, const json_t *value, const char *expected, Problem *problem) {
-    Buffer encoded = {0};
+    Buffer encoded = {};
     buffer_append_json(&encoded, value);
     char quoted[QUOTED_BYTES];
     text_copy(quoted, sizeof quoted, encoded.items, encoded.count);
@@ -34,7 +34,7 @@ bool problem_unknown(Problem *problem, const char *what, const char *typed,
 }
 
 size_t value_item_count(const json_t *value) {
-    return json_is_array(value) ? json_array_size(value) : value != NULL;
+    return json_is_array(value) ? json_array_size(value) : value != nullptr;
 }
 
 const json_t *value_item(const json_t *value, size_t index) {
@@ -46,7 +46,7 @@ bool value_count(const json_t *value, size_t *count) {
     char digits[16];
     if (json_is_string(value) && text_tidy(digits, sizeof digits, json_string_value(value)) &&
         digits[0] && !digits[strspn(digits, "0123456789")])
-        number = strtod(digits, NULL);
+        number = strtod(digits, nullptr);
     if (!(number >= 0 && number <= INT32_MAX && number == floor(number)))
         return false;
     *count = (size_t)number;

@@ -20,7 +20,7 @@ static json_t *process_json(const Engine *engine, const ProcessReading *read) {
     const Meter *meter = &engine->meter;
     const Process *tracked = process_table_holder(&meter->processes, read->pid);
     if (tracked && !(tracked->identified && tracked->reading.id == read->id))
-        tracked = NULL;
+        tracked = nullptr;
 
     json_t *result = result_create(engine);
     result_set_count(result, "pid", (uint64_t)read->pid);

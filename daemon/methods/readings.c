@@ -18,7 +18,7 @@ static void end_recorder(void *context) {
 
 static void send_reading(Recorder *recorder) {
     const Feed *feed = recorder->engine->feed;
-    Buffer line = {0};
+    Buffer line = {};
     if (!recorder->has_header) {
         recording_write_header(&(RecordingHeader){feed->interval_ns, feed->simulated,
                                                   feed->all_processes, feed->reading.machine},
@@ -46,9 +46,7 @@ static void hear(void *context, News news) {
     end_recorder(recorder);
 }
 
-static bool run(Service *service, Call *call, const json_t *params, Problem *problem) {
-    (void)params;
-    (void)problem;
+static bool run(Service *service, Call *call, const json_t *, Problem *) {
     Recorder *recorder = alloc_zeroed(1, sizeof *recorder);
     *recorder = (Recorder){.engine = service->engine, .call = call, .listener = {hear, recorder}};
     engine_listen(service->engine, &recorder->listener);

@@ -21,7 +21,7 @@ void result_set_seconds(json_t *object, const char *key, uint64_t duration_ns) {
 }
 
 void result_set_text(json_t *object, const char *key, const char *text) {
-    json_t *value = text && text[0] ? json_string(text) : NULL;
+    json_t *value = text && text[0] ? json_string(text) : nullptr;
     json_object_set_new_nocheck(object, key, value ? value : json_null());
 }
 
@@ -111,7 +111,7 @@ void result_map_add(ResultList *list, const char *key, json_t *value) {
 }
 
 void result_list_add(ResultList *list, json_t *row) {
-    result_map_add(list, NULL, row);
+    result_map_add(list, nullptr, row);
 }
 
 void result_list_end(ResultList *list) {

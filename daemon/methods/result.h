@@ -11,7 +11,7 @@ void result_set(json_t *object, const char *key, MetricUnit unit, double value);
 void result_set_metric(json_t *object, const Metric *metric, double value);
 void result_set_count(json_t *object, const char *key, uint64_t count);
 void result_set_seconds(json_t *object, const char *key, uint64_t duration_ns);
-/* Null for NULL and for empty text. */
+/* Null for nullptr and for empty text. */
 void result_set_text(json_t *object, const char *key, const char *text);
 /* A moment on the elapsed clock, or NO_TIME, as Unix seconds. */
 json_t *result_moment(const Engine *engine, int64_t elapsed_ns);

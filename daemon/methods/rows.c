@@ -7,8 +7,7 @@
 #include "common/text.h"
 #include "daemon/methods/params.h"
 
-_Static_assert((int)ACCOUNT_METRIC_COUNT <= (int)ROW_VALUES && ROW_VALUES <= 32,
-               "a row holds both");
+static_assert((int)ACCOUNT_METRIC_COUNT <= (int)ROW_VALUES && ROW_VALUES <= 32, "a row holds both");
 
 const Param pid_param = {"pid", "Only this pid, or these"};
 const Param name_param = {"name", "Only those whose name or script holds this, in any letter case"};
@@ -18,9 +17,9 @@ const Param limit_param = {"limit", "Most rows to return; 0 means all"};
 const Param all_param = {"all", "List idle processes too"};
 
 enum { SORT_GPU_USE = PROCESS_GPU_PERCENT, SORT_CPU_USE = PROCESS_CPU_PERCENT };
-_Static_assert((int)SORT_GPU_USE == (int)ACCOUNT_GPU_TIME &&
-                   (int)SORT_CPU_USE == (int)ACCOUNT_CPU_TIME,
-               "each has the same place in both tables");
+static_assert((int)SORT_GPU_USE == (int)ACCOUNT_GPU_TIME &&
+                  (int)SORT_CPU_USE == (int)ACCOUNT_CPU_TIME,
+              "each has the same place in both tables");
 
 /* The other fields, numbered after the metrics. The last two are in summaries only. */
 enum { SORT_PID = ROW_VALUES, SORT_COUNT, SORT_NAME, SORT_SCRIPT, SORT_APP, SORT_START, SORT_END };
@@ -65,7 +64,7 @@ static bool parse_sort(RowQuery *query, const MetricTable *table, const json_t *
 
 bool row_query_parse(RowQuery *query, const MetricTable *table, const json_t *params,
                      Problem *problem) {
-    static const char *const groupings[] = {"process", "name", "app", NULL};
+    static const char *const groupings[] = {"process", "name", "app", nullptr};
     if (!params)
         return true;
     if (!filter_parse(&query->filter, params, problem) ||
@@ -154,7 +153,7 @@ static void group_rows(Rows *rows, const MetricTable *table, Grouping by) {
     size_t kept = 0;
     for (size_t i = 0; i < rows->count; i++) {
         Row *row = &rows->items[i];
-        Row *group = kept ? &rows->items[kept - 1] : NULL;
+        Row *group = kept ? &rows->items[kept - 1] : nullptr;
         if (group && strcmp(group->name, row->name) == 0 &&
             (by == BY_APP || group->has_remainder == row->has_remainder)) {
             join(group, row, table);

@@ -70,7 +70,7 @@ static void start_watch(Service *service, Call *call, const RowQuery *query, uin
 }
 
 static bool parse_query(RowQuery *query, const json_t *params, Problem *problem) {
-    *query = (RowQuery){0};
+    *query = (RowQuery){};
     return row_query_parse(query, &process_metrics, params, problem) &&
            param_flag(params, &detail_param, &query->detail, problem);
 }

@@ -75,7 +75,7 @@ static void choose_rows(Rows *rows, const Sample *sample, const RowQuery *query)
 
 static void encode(Buffer *out, const Engine *engine, const RowQuery *query) {
     const Sample *sample = &engine->meter.sample;
-    Rows rows = {0};
+    Rows rows = {};
     choose_rows(&rows, sample, query);
     size_t shown = rows_arrange(&rows, &process_metrics, query);
 

@@ -56,7 +56,7 @@ Span span_of_job(const Engine *engine, const Job *job) {
 }
 
 SpanStatus span_parse(Span *span, const Engine *engine, const json_t *params, Problem *problem) {
-    *span = (Span){NO_TIME, NO_TIME, NULL};
+    *span = (Span){NO_TIME, NO_TIME, nullptr};
     char name[NAME_BYTES] = "";
     if (!param_text(params, &job_filter_param, name, sizeof name, problem))
         return SPAN_INVALID;

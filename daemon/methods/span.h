@@ -7,11 +7,11 @@
 extern const Param since_param, until_param, job_filter_param;
 
 /* Times in replies are rounded, and must still select the window that they came from. */
-#define EDGE_SLACK_NS 500000
+constexpr int EDGE_SLACK_NS = 500000;
 
 typedef struct {
     int64_t since_ns, until_ns; /* elapsed; NO_TIME where it was left open */
-    const Job *job;             /* or NULL */
+    const Job *job;             /* or nullptr */
 } Span;
 
 typedef enum { SPAN_OK, SPAN_INVALID, SPAN_NOT_FOUND } SpanStatus;

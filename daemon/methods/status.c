@@ -15,7 +15,7 @@ static json_t *sources_json(const Reading *reading) {
         bool ok = reading_has(reading, part);
         json_array_append_new(sources,
                               json_pack("{sosbss?}", "name", result_source_name(part), "ok", ok,
-                                        "reason", ok ? NULL : meter_part_reason(reading, part)));
+                                        "reason", ok ? nullptr : meter_part_reason(reading, part)));
     }
     return sources;
 }
@@ -99,9 +99,7 @@ static void answer(const Fresh *fresh) {
     call_reply(fresh->call, status_json(fresh->service));
 }
 
-static bool run(Service *service, Call *call, const json_t *params, Problem *problem) {
-    (void)params;
-    (void)problem;
+static bool run(Service *service, Call *call, const json_t *, Problem *) {
     const Feed *feed = service->engine->feed;
     Fresh fresh = {.service = service, .call = call, .pid = -1, .answer = answer};
     /* The first reading describes the machine. */

@@ -3,8 +3,8 @@
 enum { USUAL_STEPS = 300 };
 
 static uint64_t round_step_ns(Range range) {
-    static const uint64_t steps_ms[] = {100,   200,   500,    1000,   2000,   5000,    10000,
-                                        30000, 60000, 120000, 300000, 900000, 1800000, 3600000};
+    static const uint64_t steps_ms[] = {100,   200,   500,    1000,   2000,   5000,      10000,
+                                        30000, 60000, 120000, 300000, 900000, 1'800'000, 3'600'000};
     uint64_t length_ns =
         range.first ? range.last->end_elapsed_ns - range.first->start_elapsed_ns : 0;
     size_t i = 0;

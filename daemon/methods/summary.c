@@ -223,7 +223,7 @@ static void reply(Summary *summary, Call *call) {
     json_object_set_new(head, "unavailable", unavailable);
     result_set_count(head, "omitted", rows->count - shown);
 
-    Buffer out = {0};
+    Buffer out = {};
     ResultList list = result_list_begin(&out, head, "processes");
     for (size_t i = 0; i < shown; i++)
         result_list_add(&list, row_json(&rows->items[i], &account_metrics, true, engine));

@@ -2,25 +2,27 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdckdint.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "common/text.h"
 
-#define LATEST_TIME_S 1e11 /* past the year 5000, so a time in milliseconds is refused */
+constexpr double LATEST_TIME_S =
+    1e11; /* past the year 5000, so a time in milliseconds is refused */
 
 const Field clock_fields[] = {
     FIELD("time", FIELD_TIME, Clocks, time_s),
     FIELD("awake_ns", FIELD_COUNTER, Clocks, awake_ns),
     FIELD("elapsed_ns", FIELD_COUNTER, Clocks, elapsed_ns),
-    {0},
+    {},
 };
 
 const Field client_fields[] = {
     FIELD("pid", FIELD_PID, ClientReading, pid),
     FIELD("name", FIELD_TEXT, ClientReading, name),
     FIELD("api", FIELD_TEXT, ClientReading, api),
-    {0},
+    {},
 };
 
 const Field process_fields[] = {
@@ -34,10 +36,10 @@ const Field process_fields[] = {
     FIELD("start_awake_ns", FIELD_COUNTER, ProcessReading, start_awake_ns),
     FIELD("zombie", FIELD_FLAG, ProcessReading, zombie),
 #define LIFETIME(id, name, label, unit, kind, flags, ...) \
-    FIELD(((flags)&METRIC_DERIVED) ? "" : (name), FIELD_COUNTER, ProcessReading, \
+    FIELD(((flags) & METRIC_DERIVED) ? "" : (name), FIELD_COUNTER, ProcessReading, \
           counters[LIFETIME_##id]),
 #include "common/metrics.def"
-    {0},
+    {},
 };
 
 const Field app_fields[] = {
@@ -46,18 +48,18 @@ const Field app_fields[] = {
     FIELD("cpu_ns", FIELD_COUNTER, AppReading, cpu_ns),
     FIELD("cpu_energy_nj", FIELD_COUNTER, AppReading, cpu_energy_nj),
     FIELD("ane_energy_nj", FIELD_COUNTER, AppReading, ane_energy_nj),
-    {0},
+    {},
 };
 
 const Field rail_fields[] = {
     FIELD("nj", FIELD_COUNTER, RailReading, nj),
     FIELD("at_ns", FIELD_COUNTER, RailReading, at_ns),
-    {0},
+    {},
 };
 
 const Field cluster_fields[] = {
     FIELD("freq_mhz", FIELD_CLOCKS, ClusterReading, clocks),
-    {0},
+    {},
 };
 
 const Field machine_fields[] = {
@@ -66,7 +68,7 @@ const Field machine_fields[] = {
     FIELD("gpu_freq_mhz", FIELD_CLOCKS, Machine, gpu_clocks),
     FIELD("memory_bytes", FIELD_NUMBER, Machine, memory_bytes),
     FIELD("gpu_memory_limit_bytes", FIELD_NUMBER, Machine, gpu_memory_limit_bytes),
-    {0},
+    {},
 };
 
 /* A derived metric has a place in the struct but none in a recording. */
@@ -98,8 +100,8 @@ bool field_read_key(const char *key, uint64_t *id) {
     if (key[0] == '\0' || (key[0] == '0' && key[1] != '\0'))
         return false;
     for (*id = 0; *key; key++)
-        if (*key < '0' || *key > '9' || __builtin_mul_overflow(*id, 10U, id) ||
-            __builtin_add_overflow(*id, (uint64_t)(*key - '0'), id))
+        if (*key < '0' || *key > '9' || ckd_mul(id, *id, 10U) ||
+            ckd_add(id, *id, (uint64_t)(*key - '0')))
             return false;
     return true;
 }
@@ -166,32 +168,32 @@ static json_t *clocks_json(const ClockTable *clocks) {
     return list;
 }
 
-/* NULL for an unknown value. */
+/* nullptr for an unknown value. */
 static json_t *member_json(FieldType type, const void *member) {
     const uint64_t *number = member;
     const int32_t *small = member;
     const ClockTable *clocks = member;
     switch (type) {
     case FIELD_COUNTER:
-        return *number == UNREAD ? NULL : field_counter_json(*number);
+        return *number == UNREAD ? nullptr : field_counter_json(*number);
     case FIELD_NUMBER:
-        return *number == 0 ? NULL : field_counter_json(*number);
+        return *number == 0 ? nullptr : field_counter_json(*number);
     case FIELD_KEY:
-        return *number == 0 ? NULL : json_string(field_key(*number).text);
+        return *number == 0 ? nullptr : json_string(field_key(*number).text);
     case FIELD_PID:
-        return *small < 0 ? NULL : json_integer(*small);
+        return *small < 0 ? nullptr : json_integer(*small);
     case FIELD_CORES:
-        return *small <= 0 ? NULL : json_integer(*small);
+        return *small <= 0 ? nullptr : json_integer(*small);
     case FIELD_TIME:
         return json_real(*(const double *)member);
     case FIELD_FLAG:
-        return *(const bool *)member ? json_true() : NULL;
+        return *(const bool *)member ? json_true() : nullptr;
     case FIELD_TEXT:
-        return *(const char *)member ? json_string(member) : NULL;
+        return *(const char *)member ? json_string(member) : nullptr;
     case FIELD_CLOCKS:
-        return clocks->count ? clocks_json(clocks) : NULL;
+        return clocks->count ? clocks_json(clocks) : nullptr;
     }
-    return NULL;
+    return nullptr;
 }
 
 static void member_clear(const Field *field, void *member) {
@@ -236,8 +238,9 @@ static bool member_read(const Field *field, void *member, const json_t *value, P
 json_t *fields_json(const Field *fields, const void *owner) {
     json_t *object = json_object();
     for (const Field *field = fields; field->key; field++) {
-        json_t *value =
-            has_key(field) ? member_json(field->type, (const char *)owner + field->offset) : NULL;
+        json_t *value = has_key(field)
+                            ? member_json(field->type, (const char *)owner + field->offset)
+                            : nullptr;
         if (value)
             json_object_set_new_nocheck(object, field->key, value);
     }
@@ -253,7 +256,7 @@ static const Field *find_field(const Field *fields, const char *key) {
     for (const Field *field = fields; field->key; field++)
         if (field->key[0] == key[0] && has_key(field) && strcmp(field->key, key) == 0)
             return field;
-    return NULL;
+    return nullptr;
 }
 
 bool fields_patch(const Field *fields, void *owner, json_t *patch, Problem *problem) {
@@ -278,7 +281,7 @@ bool fields_patch(const Field *fields, void *owner, json_t *patch, Problem *prob
 
 const char *field_section(int part) {
     if (part < PART_RAIL)
-        return NULL;
+        return nullptr;
     return part < PART_GAUGE ? "energy" : "gauges";
 }
 

@@ -21,7 +21,7 @@ typedef enum {
     FIELD_CLOCKS,  /* ClockTable; empty */
 } FieldType;
 
-/* A list of them ends with a NULL key. */
+/* A list of them ends with a nullptr key. */
 typedef struct {
     const char *key;
     FieldType type;
@@ -30,7 +30,7 @@ typedef struct {
 } Field;
 
 #define FIELD(key, type, owner, member) \
-    { key, type, offsetof(owner, member), sizeof(((owner *)NULL)->member) }
+    {key, type, offsetof(owner, member), sizeof(((owner *)nullptr)->member)}
 
 extern const Field clock_fields[], client_fields[], process_fields[], app_fields[], rail_fields[],
     cluster_fields[], machine_fields[];
@@ -53,7 +53,7 @@ typedef struct {
 } FieldKey;
 FieldKey field_key(uint64_t id);
 
-/* "energy" for a rail, "gauges" for a gauge, NULL for a part that is a section of its own. */
+/* "energy" for a rail, "gauges" for a gauge, nullptr for a part that is a section of its own. */
 const char *field_section(int part);
 /* False for the gauges of metrics that the meter derives. */
 bool field_is_recorded(int part);

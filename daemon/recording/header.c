@@ -12,7 +12,7 @@ enum { VERSION = 1 };
 
 static const Field header_fields[] = {
     FIELD("simulated", FIELD_FLAG, RecordingHeader, simulated),
-    {0},
+    {},
 };
 
 json_t *recording_machine_json(const Machine *machine) {

@@ -30,7 +30,7 @@ static bool next_raw(Lines *lines, Line *line, Problem *problem) {
         size_t bytes = lines->held.count - lines->consumed;
         const char *start = bytes ? lines->held.items + lines->consumed : "";
         const char *newline =
-            bytes > searched ? memchr(start + searched, '\n', bytes - searched) : NULL;
+            bytes > searched ? memchr(start + searched, '\n', bytes - searched) : nullptr;
         if (newline)
             bytes = (size_t)(newline - start) + 1;
         if (bytes > RECORDING_MAX_LINE_BYTES)

@@ -29,7 +29,7 @@ typedef struct {
 static const Field cpu_tick_fields[] = {
     FIELD("busy", FIELD_COUNTER, CpuTicks, busy),
     FIELD("idle", FIELD_COUNTER, CpuTicks, idle),
-    {0},
+    {},
 };
 
 /* The three places in a line that have a key for each part. */
@@ -373,7 +373,7 @@ static void remove_everything(Patched *patched) {
         patch_layer(patched, layer, json_null(), &never);
 }
 
-Patched *patched_create(void) {
+Patched *patched_create() {
     Patched *patched = alloc_zeroed(1, sizeof *patched);
     fields_clear(clock_fields, &patched->clocks);
     remove_everything(patched);

@@ -6,7 +6,7 @@
 
 typedef struct Patched Patched;
 
-Patched *patched_create(void);
+Patched *patched_create();
 void patched_destroy(Patched *patched);
 
 /* Applies one line and, if the result is a valid reading, copies it to `reading`. After a failure,

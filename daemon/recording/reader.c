@@ -47,7 +47,7 @@ static bool read_header(Lines *lines, RecordingHeader *header, Problem *problem)
     Line line;
     if (!lines_next(lines, &line, problem))
         return false;
-    json_t *object = json_loadb(line.text, line.bytes, 0, NULL);
+    json_t *object = json_loadb(line.text, line.bytes, 0, nullptr);
     bool valid = header_is_one(object) ? header_read(object, header, problem)
                                        : refuse_first_line(line, problem);
     json_decref(object);
@@ -58,7 +58,7 @@ RecordingReader *recording_open(const char *path, RecordingHeader *header, Probl
     int descriptor = open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0) {
         problem_set(problem, "%s: %s", path, strerror(errno));
-        return NULL;
+        return nullptr;
     }
     RecordingReader *reader = alloc_zeroed(1, sizeof *reader);
     reader->path = alloc_string(path);
@@ -72,7 +72,7 @@ RecordingReader *recording_open(const char *path, RecordingHeader *header, Probl
     else
         locate(reader, reader->lines.number, problem);
     recording_close(reader);
-    return NULL;
+    return nullptr;
 }
 
 void recording_close(RecordingReader *reader) {

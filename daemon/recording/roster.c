@@ -2,14 +2,14 @@
 
 #include "daemon/recording/recording.h"
 
-#define REMOVED UINT64_MAX /* in place of an id, so that the entry sorts last */
+constexpr uint64_t REMOVED = UINT64_MAX; /* in place of an id, so that the entry sorts last */
 
 static uint64_t *entry_at(const Roster *roster, const RosterKind *kind, size_t index) {
     return (uint64_t *)(void *)((char *)roster->entries + index * kind->entry_bytes);
 }
 
 static void reset(const RosterKind *kind, void *entry) {
-    kind->patch(entry, json_null(), NULL);
+    kind->patch(entry, json_null(), nullptr);
 }
 
 typedef struct {
@@ -56,7 +56,7 @@ bool roster_patch(Roster *roster, const RosterKind *kind, json_t *patch, Problem
         for (size_t i = 0; i < roster->count; i++)
             reset(kind, entry_at(roster, kind, i));
         free(roster->entries);
-        *roster = (Roster){0};
+        *roster = (Roster){};
         return true;
     }
     Changes changes = {.sorted_count = roster->count};

@@ -124,7 +124,7 @@ static json_t *whole_json(const Reading *reading) {
             put_part(whole, "errors", part, json_string(state->reason));
             continue;
         }
-        put_part(whole, NULL, part, part_json(reading, part));
+        put_part(whole, nullptr, part, part_json(reading, part));
         if (state->read_ns != reading->clocks.awake_ns)
             put_part(whole, "read_ns", part, field_counter_json(state->read_ns));
     }
@@ -161,5 +161,5 @@ void recording_write(RecordingWriter *writer, const Reading *reading, Buffer *ou
 
 void recording_writer_finish(RecordingWriter *writer) {
     json_decref(writer->previous);
-    writer->previous = NULL;
+    writer->previous = nullptr;
 }

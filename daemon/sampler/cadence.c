@@ -2,9 +2,9 @@
 
 #include "common/units.h"
 
-#define WATCHED_SENSORS_NS NS_PER_S
-#define UNWATCHED_SENSORS_NS (10 * NS_PER_S)
-#define ALL_APPS_NS (60 * NS_PER_S)
+constexpr uint64_t WATCHED_SENSORS_NS = NS_PER_S;
+constexpr uint64_t UNWATCHED_SENSORS_NS = 10 * NS_PER_S;
+constexpr uint64_t ALL_APPS_NS = 60 * NS_PER_S;
 
 /* On the clock that counts sleep, so that nothing from before a sleep stands after it. */
 static bool take_turn(uint64_t *last_ns, uint64_t now_ns, uint64_t period_ns, uint64_t interval_ns,

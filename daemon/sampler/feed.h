@@ -51,7 +51,7 @@ struct Feed {
     uint64_t missed_ticks;
     uint64_t lateness_max_ns;
     int reads_under_way;
-    json_t *dump; /* while waits for one are answered; NULL if there is none */
+    json_t *dump; /* while waits for one are answered; nullptr if there is none */
 
     FeedWaits queued, taken, dumps;
 };

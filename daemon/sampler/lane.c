@@ -2,8 +2,8 @@
 
 #include "common/units.h"
 
-#define FAST_STALL_NS (20 * NS_PER_MS)
-#define SLOW_STALL_NS (250 * NS_PER_MS)
+constexpr uint64_t FAST_STALL_NS = 20 * NS_PER_MS;
+constexpr uint64_t SLOW_STALL_NS = 250 * NS_PER_MS;
 
 enum { MOST_ATTEMPTS = 3 };
 

@@ -10,10 +10,10 @@
 #include "daemon/source/processes/follow.h"
 
 /* Clients get a turn this often, however far behind the replay is. */
-#define TURN_NS (2 * NS_PER_MS)
+constexpr uint64_t TURN_NS = 2 * NS_PER_MS;
 
 /* About 73 years. Sums of moments must fit a signed integer. */
-#define LATEST_CLOCK_NS (UINT64_C(1) << 61)
+constexpr uint64_t LATEST_CLOCK_NS = UINT64_C(1) << 61;
 
 enum { READINGS_CHECKED_FIRST = 2000 };
 
@@ -67,7 +67,7 @@ static void read_ahead(Replayer *replayer) {
     if (status == RECORDING_TORN)
         log_line("warning: %s", problem.text);
     recording_close(replayer->reader);
-    replayer->reader = NULL;
+    replayer->reader = nullptr;
     reading_finish(&replayer->next);
     if (status == RECORDING_BAD) {
         feed->fail(feed->context, &problem);
@@ -160,7 +160,7 @@ static bool check_ahead(const char *path, Problem *problem) {
     RecordingReader *reader = recording_open(path, &header, problem);
     if (!reader)
         return false;
-    Reading reading = {0};
+    Reading reading = {};
     RecordingStatus status = RECORDING_READING;
     for (int count = 0; count < READINGS_CHECKED_FIRST && status == RECORDING_READING; count++)
         status = recording_read(reader, &reading, problem);
@@ -172,11 +172,11 @@ static bool check_ahead(const char *path, Problem *problem) {
 Feed *replayer_start(uv_loop_t *loop, const char *path, double speed, Problem *problem) {
     static const FeedKind kind = {.wake = wake, .check_clock = wake, .stop = stop};
     if (isfinite(speed) && !check_ahead(path, problem))
-        return NULL;
+        return nullptr;
     RecordingHeader header;
     RecordingReader *reader = recording_open(path, &header, problem);
     if (!reader)
-        return NULL;
+        return nullptr;
 
     Replayer *replayer = alloc_zeroed(1, sizeof *replayer);
     Feed *feed = &replayer->feed;

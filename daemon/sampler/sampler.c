@@ -6,17 +6,17 @@
 #include "daemon/sampler/cadence.h"
 #include "daemon/sampler/lane.h"
 
-#define FAST_OVERDUE_NS NS_PER_S
+constexpr uint64_t FAST_OVERDUE_NS = NS_PER_S;
 /* Also for the fast lane's first read, which has everything to find. */
-#define SLOW_OVERDUE_NS (3 * NS_PER_S)
-#define DUMP_OVERDUE_NS (30 * NS_PER_S)
+constexpr uint64_t SLOW_OVERDUE_NS = 3 * NS_PER_S;
+constexpr uint64_t DUMP_OVERDUE_NS = 30 * NS_PER_S;
 /* How long a reading waits for its slow parts, which otherwise join the next one. */
-#define SLOW_PATIENCE_NS (100 * NS_PER_MS)
+constexpr uint64_t SLOW_PATIENCE_NS = 100 * NS_PER_MS;
 /* Timers count whole milliseconds. */
-#define TIMER_GRAIN_NS NS_PER_MS
-#define NEVER UINT64_MAX
+constexpr uint64_t TIMER_GRAIN_NS = NS_PER_MS;
+constexpr uint64_t NEVER = UINT64_MAX;
 
-_Static_assert(PART_COUNT <= 64, "a mask holds one bit for each part");
+static_assert(PART_COUNT <= 64, "a mask holds one bit for each part");
 
 typedef struct {
     Lane *lane;
@@ -59,7 +59,7 @@ static void collect(Sampler *sampler, Errand *errand, uint64_t now_ns) {
         sampler->feed.dump = lane->dump;
         feed_answer(&sampler->feed.dumps);
         json_decref(lane->dump);
-        sampler->feed.dump = lane->dump = NULL;
+        sampler->feed.dump = lane->dump = nullptr;
     } else if (errand->gave_up) {
         for (int part = 0; part < PART_COUNT; part++)
             lane->reading.parts[part].state = PART_SKIPPED;

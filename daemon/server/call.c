@@ -39,7 +39,7 @@ static void send_error(Call *call, ErrorCode code, const char *message) {
     char valid[MESSAGE_BYTES];
     text_copy(valid, sizeof valid, message, strlen(message));
     json_t *error = json_pack("{ssss}", "code", error_names[code], "message", valid);
-    Buffer text = {0};
+    Buffer text = {};
     buffer_append_json(&text, error);
     send_line(call, ",\"error\":", (Encoded){.body = text.items, .body_bytes = text.count});
     ARRAY_FREE(&text);
@@ -74,7 +74,7 @@ void call_reply_encoded(Call *call, Encoded result) {
 }
 
 void call_reply(Call *call, json_t *result) {
-    Buffer text = {0};
+    Buffer text = {};
     buffer_append_json(&text, result);
     json_decref(result);
     if (text.count)
@@ -158,7 +158,7 @@ static json_t *parse(const Frame *frame, json_error_t *error) {
 void call_begin(Call *call, const Frame *frame) {
     const Peers *owner = call->peer->owner;
     json_error_t error;
-    json_t *request = frame->too_large ? NULL : parse(frame, &error);
+    json_t *request = frame->too_large ? nullptr : parse(frame, &error);
     json_t *method = json_object_get(request, "method");
     json_t *params = json_object_get(request, "params");
     call->state = CALL_OPEN;
@@ -175,7 +175,7 @@ void call_begin(Call *call, const Frame *frame) {
         call_fail(call, ERROR_INVALID_PARAMS, "params: must be an object");
     } else {
         call->method = json_incref(method);
-        call->params = json_is_object(params) ? json_incref(params) : NULL;
+        call->params = json_is_object(params) ? json_incref(params) : nullptr;
         owner->handler(owner->context, call, json_string_value(method), call->params);
     }
     json_decref(request);

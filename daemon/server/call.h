@@ -4,7 +4,6 @@
 #pragma once
 
 #include <jansson.h>
-#include <stdbool.h>
 
 #include "common/alloc.h"
 
@@ -38,7 +37,8 @@ typedef struct {
 /* Each of these three ends the call, which must not be used again. */
 void call_reply(Call *call, json_t *result); /* takes the reference */
 void call_reply_encoded(Call *call, Encoded result);
-void call_fail(Call *call, ErrorCode code, const char *format, ...) PRINTF_LIKE(3);
+[[gnu::format(printf, 3, 4)]]
+void call_fail(Call *call, ErrorCode code, const char *format, ...);
 
 typedef void CallHook(void *context);
 

@@ -1,7 +1,6 @@
 /* Who is at the other end of a socket. */
 #pragma once
 
-#include <stdbool.h>
 #include <sys/types.h>
 
 /* The effective uid with which the peer connected. */

@@ -193,7 +193,7 @@ static void begin_frame(Framer *framer) {
     if (held_bytes(framer) == 0)
         return;
     char first = *frame_text(framer);
-    framer->outline = (Outline){0};
+    framer->outline = (Outline){};
     framer->in_remains = framer->in_remains && continues_request(first, framer->indented);
     if (framer->in_remains)
         framer->mode = FRAMER_DROPPED_LINE;
@@ -241,8 +241,8 @@ bool framer_notice_silence(Framer *framer) {
         outline->expect != EXPECT_COMMA || outline->in_string)
         return false;
     json_t *swallowed = json_loadb(frame_text(framer) + outline->restart_at,
-                                   framer->scanned - outline->restart_at, 0, NULL);
-    framer->giving_up = json_object_get(swallowed, "method") != NULL;
+                                   framer->scanned - outline->restart_at, 0, nullptr);
+    framer->giving_up = json_object_get(swallowed, "method") != nullptr;
     json_decref(swallowed);
     return framer->giving_up;
 }

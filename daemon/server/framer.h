@@ -2,8 +2,6 @@
  * It follows just enough of JSON to see where an object ends or breaks; jansson judges the rest. */
 #pragma once
 
-#include <stdbool.h>
-
 #include "common/buffer.h"
 
 enum { MAX_REQUEST_BYTES = 64 << 10 };
@@ -13,7 +11,7 @@ typedef struct {
     bool too_large; /* and then nothing else is set */
     const char *text;
     size_t bytes;
-    const char *id; /* the value of "id" as it was typed, or NULL */
+    const char *id; /* the value of "id" as it was typed, or nullptr */
     size_t id_bytes;
 } Frame;
 

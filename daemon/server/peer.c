@@ -14,7 +14,7 @@ enum {
     QUICK_TURN_NS = NS_PER_MS / 4,
 };
 
-static bool may_retry(void) {
+static bool may_retry() {
     return errno == EAGAIN || errno == EINTR || errno == ENOBUFS;
 }
 
@@ -22,7 +22,7 @@ Call *peer_find_call(Peer *peer, unsigned state) {
     for (size_t i = 0; i < COUNT_OF(peer->calls); i++)
         if (peer->calls[i].state == state)
             return &peer->calls[i];
-    return NULL;
+    return nullptr;
 }
 
 size_t peer_backlog_bytes(const Peer *peer) {
@@ -46,7 +46,7 @@ static void break_off(Peer *peer) {
 }
 
 static void drop_longest_stalled(Peers *peers) {
-    Peer *stalled = NULL;
+    Peer *stalled = nullptr;
     Peer *each;
     TAILQ_FOREACH(each, &peers->all, in_all) {
         if (pooled_bytes(each) && (!stalled || each->progress_ms < stalled->progress_ms))
@@ -138,7 +138,7 @@ void free_handle_data(uv_handle_t *handle) {
 static void leave_queue(Peer *peer) {
     if (peer->queue)
         TAILQ_REMOVE(peer->queue, peer, in_waiting);
-    peer->queue = NULL;
+    peer->queue = nullptr;
 }
 
 static void close_peer(Peer *peer) {

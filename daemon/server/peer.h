@@ -71,7 +71,7 @@ void peers_close_vanished(Peers *peers);
 void peer_send(Peer *peer, const struct iovec *pieces, int count);
 size_t peer_backlog_bytes(const Peer *peer);
 void peer_ask_for_turn(Peer *peer);
-/* The call in that state, or NULL. */
+/* The call in that state, or nullptr. */
 Call *peer_find_call(Peer *peer, unsigned state);
 
 /* Answers a bad frame, and passes a good one to the handler. */

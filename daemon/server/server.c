@@ -39,8 +39,8 @@ struct Server {
 };
 
 /* Returns how many files may be open. launchd starts an agent with 256. */
-static size_t raise_open_file_limit(void) {
-    struct rlimit limit = {0};
+static size_t raise_open_file_limit() {
+    struct rlimit limit = {};
     getrlimit(RLIMIT_NOFILE, &limit);
     struct rlimit raised = limit;
     raised.rlim_cur = min_u64(limit.rlim_max, max_u64(limit.rlim_cur, WANTED_OPEN_FILES));
@@ -67,14 +67,12 @@ static void refuse(Server *server, int fd) {
     *ARRAY_PUSH(&server->refused) = fd;
 }
 
-static void on_connection(uv_poll_t *poll, int status, int events) {
-    (void)status;
-    (void)events;
+static void on_connection(uv_poll_t *poll, int, int) {
     const Listener *listener = poll->data;
     Server *server = listener->server;
     Peers *peers = server->peers;
     for (int i = 0; i < ACCEPTS_PER_TURN; i++) {
-        int fd = accept(listener->fd, NULL, NULL);
+        int fd = accept(listener->fd, nullptr, nullptr);
         if (fd < 0) {
             if (errno != EAGAIN && errno != EINTR && errno != ECONNABORTED)
                 uv_poll_stop(poll); /* Out of descriptors: wait for the upkeep, and do not spin. */
@@ -101,7 +99,7 @@ static void close_listener(Server *server) {
         return;
     uv_close((uv_handle_t *)&server->listener->poll, free_handle_data);
     close(server->listener->fd);
-    server->listener = NULL;
+    server->listener = nullptr;
 }
 
 static bool keep_listening(Server *server, uv_loop_t *loop, Problem *problem) {
@@ -149,7 +147,7 @@ Server *server_start(uv_loop_t *loop, const SocketPath *path, ServerHandler *han
     if (!keep_listening(server, loop, problem)) {
         socket_file_release(&server->file);
         free(server);
-        return NULL;
+        return nullptr;
     }
     server->peers = peers_create(loop, handler, context);
     uv_timer_init(loop, &server->upkeep);

@@ -10,7 +10,7 @@ typedef struct Server Server;
 
 enum { MAX_CONNECTIONS = 512 };
 
-/* `params` is an object or NULL. Both it and `method` are borrowed until the call ends. */
+/* `params` is an object or nullptr. Both it and `method` are borrowed until the call ends. */
 typedef void ServerHandler(void *context, Call *call, const char *method, json_t *params);
 
 /* Makes the folder, takes the lock and listens. */

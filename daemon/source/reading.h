@@ -1,7 +1,6 @@
 /* Raw counters and gauges at one moment: what a source makes and the meter takes. No rates. */
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 
 #include "common/alloc.h"
@@ -17,7 +16,7 @@ enum {
     MAX_STATES = 64,
 };
 
-#define UNREAD UINT64_MAX /* in place of a counter that could not be read */
+constexpr uint64_t UNREAD = UINT64_MAX; /* in place of a counter that could not be read */
 
 typedef struct {
     double time_s;       /* wall clock, which can be set */
@@ -160,7 +159,8 @@ void reading_empty_lists(Reading *reading);
 
 void reading_mark_read(Reading *reading, int part);
 /* The reason is shown to users: say what is missing, in lower case, without a full stop. */
-void reading_fail(Reading *reading, int part, const char *format, ...) PRINTF_LIKE(3);
+[[gnu::format(printf, 3, 4)]]
+void reading_fail(Reading *reading, int part, const char *format, ...);
 void reading_set_gauge(Reading *reading, SystemMetric metric, double value);
 void reading_set_rail(Reading *reading, Rail rail, uint64_t nj, uint64_t at_ns);
 

@@ -10,11 +10,11 @@ extern const char source_name[];
 extern const bool source_reads_gpu;
 
 /* Any thread may call this. */
-Clocks source_clocks(void);
+Clocks source_clocks();
 
 /* Runs on the loop, so it opens nothing: each thread opens what it reads, when first asked, and
  * tries again after a failure. */
-Source *source_create(void);
+Source *source_create();
 /* Only while no read is under way. */
 void source_destroy(Source *source);
 
@@ -24,5 +24,5 @@ void source_destroy(Source *source);
 void source_read(Source *source, const SourceRequest *request, Reading *reading);
 
 /* On the slow thread: a machine file of this Mac with nothing private in it, as a new reference,
- * or NULL where the platform is not a Mac. */
+ * or nullptr where the platform is not a Mac. */
 json_t *source_dump(Source *source);

@@ -4,7 +4,6 @@
  * median and the slowest round in microseconds: first of the daemon, then of the floor, a server
  * that only writes the same bytes. */
 #include <err.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -18,7 +17,7 @@
 
 /* The servers alternate, so that both meet the same noise; and not too often, so that what one
  * does after its reply is not charged to the other. */
-#define STRETCH_NS (5 * NS_PER_MS)
+constexpr uint64_t STRETCH_NS = 5 * NS_PER_MS;
 
 enum { READ_BYTES = 1 << 20 };
 
@@ -74,7 +73,7 @@ static void connect_daemon(Side *side, const char *path, size_t clients) {
 }
 
 static void start_floor(Side *side, size_t clients, const Exchange *exchanges, size_t count) {
-    int(*ends)[2] = alloc_zeroed(clients, sizeof *ends);
+    int (*ends)[2] = alloc_zeroed(clients, sizeof *ends);
     for (size_t i = 0; i < clients; i++) {
         if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends[i]) != 0)
             err(1, "socketpair");
@@ -89,7 +88,7 @@ static void start_floor(Side *side, size_t clients, const Exchange *exchanges, s
         free(ends);
         return;
     }
-    Buffer request = {0};
+    Buffer request = {};
     for (size_t served = 0;; served++) {
         int socket = ends[served % clients][1];
         if (!receive_line(socket, &request))
@@ -99,13 +98,13 @@ static void start_floor(Side *side, size_t clients, const Exchange *exchanges, s
 }
 
 int main(int argc, char **argv) {
-    size_t clients = argc < 5 ? 0 : strtoul(argv[2], NULL, 10);
+    size_t clients = argc < 5 ? 0 : strtoul(argv[2], nullptr, 10);
     if (clients == 0)
         errx(2, "usage: stopwatch SOCKET CLIENTS SECONDS REQUEST...");
     size_t count = (size_t)argc - 4;
     Exchange *exchanges = alloc_zeroed(count, sizeof *exchanges);
-    Side sides[2] = {0};
-    Buffer reply = {0};
+    Side sides[2] = {};
+    Buffer reply = {};
     connect_daemon(&sides[0], argv[1], clients);
     for (size_t i = 0; i < count; i++) {
         buffer_append_text(&exchanges[i].request, argv[4 + i]);
@@ -116,7 +115,7 @@ int main(int argc, char **argv) {
     sides[0].rounds_ns.count = 0;
     start_floor(&sides[1], clients, exchanges, count);
 
-    uint64_t end_ns = uv_hrtime() + (uint64_t)(strtod(argv[3], NULL) * 1e9);
+    uint64_t end_ns = uv_hrtime() + (uint64_t)(strtod(argv[3], nullptr) * 1e9);
     do {
         for (Side *side = sides; side < sides + COUNT_OF(sides); side++) {
             uint64_t stretch_end_ns = uv_hrtime() + STRETCH_NS;

@@ -11,7 +11,7 @@
 
 TestSuite(channel, .timeout = 300);
 
-static SocketPath scratch_socket(void) {
+static SocketPath scratch_socket() {
     SocketPath socket_path;
     Problem problem;
     cr_assert(socket_path_resolve(&socket_path, scratch_path("s.sock"), &problem));
@@ -39,7 +39,7 @@ Test(channel, replies_are_cut_at_lines_however_they_arrive) {
     Failure failure;
     json_t *result;
     cr_assert(channel_open(&channel, &socket_path, &failure));
-    int peer = accept(listener, NULL, NULL);
+    int peer = accept(listener, nullptr, nullptr);
 
     put(peer, "{\"result\":{\"n\"");
     cr_expect_eq(channel_receive(&channel, 0, &result, &failure), RECEIVE_TIMEOUT);
@@ -65,7 +65,7 @@ Test(channel, a_late_reply_is_never_taken_for_the_next) {
     Channel channel;
     Failure failure;
     cr_assert(channel_open(&channel, &socket_path, &failure));
-    cr_expect_null(channel_call(&channel, "status", NULL, 1, &failure));
+    cr_expect_null(channel_call(&channel, "status", nullptr, 1, &failure));
     cr_expect_eq(failure.status, EXIT_EXCEEDED);
     cr_expect_not(channel.is_open);
 }
@@ -78,7 +78,7 @@ Test(channel, a_daemon_that_holds_the_lock_is_waited_for) {
         (Launch){.argv = ARGS(GPUPROCCTL, "--socket", socket_path.path, "get", "gpu_percent")});
     wait_sleep_s(0.2);
     cr_assert_not(program_has_ended(client), "%s", program_err(client));
-    put(accept(listen_at(socket_path.path), NULL, NULL),
+    put(accept(listen_at(socket_path.path), nullptr, nullptr),
         "{\"result\":{\"system\":{\"gpu_percent\":7}}}\n");
     cr_expect_str_eq(program_wait(client).out, "7\n");
 }

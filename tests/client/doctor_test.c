@@ -58,7 +58,7 @@ Test(doctor, a_report_that_cannot_be_made_leaves_no_file_and_harms_none) {
 }
 
 Test(doctor, a_failing_source_gets_advice_and_the_report_loads_in_the_simulator) {
-    SimDaemon *sim = sim_start(sim_machine("{'fail':'IOServiceOpen'}"), NULL);
+    SimDaemon *sim = sim_start(sim_machine("{'fail':'IOServiceOpen'}"), nullptr);
     sim_tick(sim, 12);
     const char *path = scratch_path("mac.json");
     Outcome outcome = CTL(sim->daemon, "doctor", "--report", path);

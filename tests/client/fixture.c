@@ -3,7 +3,7 @@
 #include <locale.h>
 #include <string.h>
 
-Mac *fixture_mac(void) {
+Mac *fixture_mac() {
     Mac *mac = mac_create();
     uint64_t python = mac_spawn(mac, 42, "python");
     uint64_t llama = mac_spawn(mac, 43, "llama-server");

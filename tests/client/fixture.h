@@ -6,7 +6,7 @@
 
 /* Ten seconds in which python (pid 42, train.py, of Terminal) uses 60% of the GPU and half a core,
  * and llama-server (pid 43), which maps 40 GiB, 20% of the GPU. The GPU draws 20 W. */
-Mac *fixture_mac(void);
+Mac *fixture_mac();
 
 /* A UTF-8 terminal whose output screen_text returns. With 0 columns it is a pipe. */
 Terminal screen_open(int columns);

@@ -10,7 +10,7 @@ static Outcome run_in_zone(const char *zone, const TestDaemon *daemon, const cha
 Test(past, a_summary_keeps_what_has_exited) {
     Mac *mac = fixture_mac();
     mac_kill(mac, 42);
-    mac_read(mac, (MacStep){0});
+    mac_read(mac, (MacStep){});
     TestDaemon *daemon = mac_replay(mac);
     Outcome outcome = run_in_zone("UTC", daemon, "summary --since 1h");
     EXPECT_STATUS(outcome, 0);

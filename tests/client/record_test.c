@@ -7,7 +7,7 @@
 
 TestSuite(record, .timeout = 300);
 
-static TestDaemon *start_daemon(void) {
+static TestDaemon *start_daemon() {
     return test_daemon_start(
         ARGS(GPUPROCD, "--socket", scratch_path("d.sock"), "--interval", "100ms"));
 }

@@ -54,7 +54,7 @@ Test(report, reads_from_the_top_down) {
 
 Test(report, a_footprint_never_stands_without_the_mapped_weights) {
     for (int columns = 50; columns < 120; columns++) {
-        const char *text = printed(an_hour("{}"), columns % 2 ? "energy_j" : NULL, columns);
+        const char *text = printed(an_hour("{}"), columns % 2 ? "energy_j" : nullptr, columns);
         REQUIRE(widest_line(text) <= columns &&
                     (!strstr(text, "300 MiB") || strstr(text, "40.0 GiB")),
                 "at %d columns:\n%s", columns, text);
@@ -65,7 +65,7 @@ Test(report, says_when_less_is_held_or_measured) {
     const char *text =
         printed(an_hour("{'since':1893434400,'held_since':1893459600,'covered_s':3000,"
                         " 'simulated':true,'measured_s':{'gpu_energy_j':600}}"),
-                NULL, 0);
+                nullptr, 0);
     EXPECT_CONTAINS(text, "Only 1h of the 8h asked for is held: the history starts at 01:00:00.");
     EXPECT_CONTAINS(text, "slept for 10m");
     EXPECT_CONTAINS(line_with(text, "only 10m of the 50m"), "GPU energy");
@@ -95,7 +95,7 @@ Test(report, a_list_of_gpu_clients_does_not_pass_for_the_whole_truth) {
 
 Test(report, an_empty_range_shows_no_figure) {
     cr_expect_str_eq(
-        printed(an_hour("{'from':null,'to':null,'since':5,'until':9}"), NULL, 0),
+        printed(an_hour("{'from':null,'to':null,'since':5,'until':9}"), nullptr, 0),
         "Nothing is held that far back. The history starts on Tue Jan 01 at 00:00:00.\n");
-    EXPECT_CONTAINS(printed(an_hour("{'from':null,'to':null}"), NULL, 0), "it is sleep");
+    EXPECT_CONTAINS(printed(an_hour("{'from':null,'to':null}"), nullptr, 0), "it is sleep");
 }

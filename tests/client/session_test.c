@@ -15,12 +15,12 @@ static Program *start(Args words) {
                  .environment = ARGS(scratch_format("TMPDIR=%s", scratch_folder()))});
 }
 
-/* The first path in the scratch folder that matches, or NULL. */
+/* The first path in the scratch folder that matches, or nullptr. */
 static const char *find(const char *pattern) {
     glob_t found;
-    const char *path = glob(scratch_path(pattern), 0, NULL, &found) == 0
+    const char *path = glob(scratch_path(pattern), 0, nullptr, &found) == 0
                            ? scratch_format("%s", found.gl_pathv[0])
-                           : NULL;
+                           : nullptr;
     globfree(&found);
     return path;
 }
@@ -54,7 +54,7 @@ Test(session, a_killed_client_leaves_no_daemon_and_no_folder) {
     cr_expect_eq(folder.st_mode & 0777, 0700);
     Connection *connection = connection_open(find("gpuproc-*/d.sock"));
     pid_t pid =
-        (pid_t)number_at(connection_request(connection, "status", NULL), "result.daemon.pid");
+        (pid_t)number_at(connection_request(connection, "status", nullptr), "result.daemon.pid");
     cr_expect_eq(getpgid(pid), pid);
 
     program_stop(client, SIGKILL);

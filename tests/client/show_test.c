@@ -57,10 +57,10 @@ Test(show, names_stay_text) {
 
 Test(show, wide_characters_keep_columns_straight) {
     Terminal screen = screen_open(12);
-    Table table = {0};
+    Table table = {};
     table_add_column(&table, (TableColumn){.title = "Name", .left = true, .least_width = 4});
     table_add_column(&table, (TableColumn){.title = "N"});
-    const char *cells[] = {"训练", "1", "训练训练训练训练", "22", "python", NULL};
+    const char *cells[] = {"训练", "1", "训练训练训练训练", "22", "python", nullptr};
     for (size_t i = 0; i < COUNT_OF(cells); i++)
         table_add(&table, cells[i]);
     table_print(&table, &screen);
@@ -95,8 +95,8 @@ Test(show, any_table_fits_and_keeps_mapped_weights_in_sight) {
     for (int round = 0; round < 100; round++) {
         int columns = 56 + (int)dice_below(&dice, 120);
         Terminal screen = screen_open(columns);
-        Unknowns unknowns = {0};
-        rows_print_snapshot(&screen, random_snapshot(&dice), NULL, round % 2, &unknowns);
+        Unknowns unknowns = {};
+        rows_print_snapshot(&screen, random_snapshot(&dice), nullptr, round % 2, &unknowns);
         unknowns_free(&unknowns);
         const char *text = screen_text(&screen);
         REQUIRE(widest_line(text) <= columns && count_lines(text) == 6 && !strchr(text, '\033') &&

@@ -9,8 +9,8 @@ TestSuite(containers, .timeout = 120);
 enum { KEYS = 200 };
 
 Test(containers, a_sorted_array_agrees_with_a_table_of_flags) {
-    ARRAY(uint64_t) keys = {0};
-    bool present[KEYS] = {0};
+    ARRAY(uint64_t) keys = {};
+    bool present[KEYS] = {};
     Dice dice = {4};
     for (int round = 0; round < 20000; round++) {
         uint64_t key = dice_below(&dice, KEYS);
@@ -29,7 +29,7 @@ Test(containers, a_sorted_array_agrees_with_a_table_of_flags) {
 }
 
 Test(containers, reused_storage_comes_back_zeroed) {
-    ARRAY(uint64_t) keys = {0};
+    ARRAY(uint64_t) keys = {};
     *ARRAY_PUSH(&keys) = 7;
     keys.count = 0;
     uint64_t pushed = *ARRAY_PUSH(&keys);
@@ -38,7 +38,7 @@ Test(containers, reused_storage_comes_back_zeroed) {
 }
 
 Test(containers, keys_sort_over_their_whole_range) {
-    ARRAY(uint64_t) keys = {0};
+    ARRAY(uint64_t) keys = {};
     ARRAY_SORT(&keys, array_compare_keys);
     Dice dice = {5};
     for (int i = 0; i < KEYS; i++)
@@ -50,7 +50,7 @@ Test(containers, keys_sort_over_their_whole_range) {
 }
 
 Test(containers, json_stays_on_one_line_and_keeps_the_milliseconds_of_a_time) {
-    Buffer buffer = {0};
+    Buffer buffer = {};
     buffer_append_text(&buffer, ">");
     buffer_append_json(&buffer, parse_quoted("{'time': 1893456000.125, 'a': [0.1, 'x\\ny']}"));
     buffer_append(&buffer, "", 1);

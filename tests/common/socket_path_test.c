@@ -11,7 +11,7 @@ TestSuite(socket_path, .timeout = 120);
 
 static SocketPath resolved(const char *flag) {
     SocketPath socket_path;
-    Problem problem = {0};
+    Problem problem = {};
     bool ok = socket_path_resolve(&socket_path, flag, &problem);
     cr_assert(ok, "%s", problem.text);
     return socket_path;
@@ -19,7 +19,7 @@ static SocketPath resolved(const char *flag) {
 
 Test(socket_path, the_flag_beats_the_variable) {
     setenv("GPUPROC_SOCKET", "/from/variable", 1);
-    SocketPath by_flag = resolved("/from/flag"), by_variable = resolved(NULL);
+    SocketPath by_flag = resolved("/from/flag"), by_variable = resolved(nullptr);
     cr_expect_str_eq(by_flag.path, "/from/flag");
     cr_expect_str_eq(by_flag.lock_path, "/from/flag.lock");
     cr_expect_str_eq(by_variable.path, "/from/variable");
@@ -31,7 +31,7 @@ Test(socket_path, the_default_depends_on_the_home_folder_alone) {
     setenv("GPUPROC_SOCKET", "", 1);
     setenv("TMPDIR", "/elsewhere", 1);
     setenv("XDG_RUNTIME_DIR", "/elsewhere", 1);
-    SocketPath socket_path = resolved(NULL);
+    SocketPath socket_path = resolved(nullptr);
     cr_expect_not(socket_path.named);
     cr_expect_str_eq(socket_path.path, scratch_format("%s/%s/gpuprocd.sock", scratch_folder(),
                                                       SOCKET_FOLDER_IN_HOME));
@@ -60,7 +60,7 @@ Test(socket_path, a_path_that_macos_would_cut_is_refused) {
 
     unsetenv("GPUPROC_SOCKET");
     setenv("HOME", scratch_format("/%090d", 0), 1);
-    cr_expect_not(socket_path_resolve(&socket_path, NULL, &problem));
+    cr_expect_not(socket_path_resolve(&socket_path, nullptr, &problem));
     EXPECT_CONTAINS(problem.text, "GPUPROC_SOCKET");
 }
 

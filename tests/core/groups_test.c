@@ -4,7 +4,7 @@
 TestSuite(groups, .timeout = SUITE_TIMEOUT_S);
 
 /* The second trainer exits before its process can be read: only its client tells of it. */
-static Mac *mac_with_glimpsed_namesake(void) {
+static Mac *mac_with_glimpsed_namesake() {
     uint64_t client;
     Mac *mac = mac_with_trainer(&client);
     mac_use_gpu(mac, mac_spawn(mac, 43, "trainer"), 0.1);
@@ -34,7 +34,7 @@ Test(groups, one_that_stays_unreadable_makes_its_group_null_and_the_rest_other) 
     Mac *mac = mac_with_trainer(&client);
     mac_set_queues(mac, mac_spawn(mac, 43, "trainer"), "null");
     mac_use_gpu(mac, client, 0.5);
-    mac_wait(mac, 3, (MacStep){0});
+    mac_wait(mac, 3, (MacStep){});
     json_t *summary = answer_of(mac, "summary", "{'by':'name'}");
     EXPECT_NULL(summary, "processes[0].gpu_time_s");
     cr_expect_str_not_empty(text_at(summary, "unavailable[process.gpu_time_s]"));
@@ -47,10 +47,10 @@ Test(groups, an_exit_leaves_its_groups_memory_known) {
     Mac *mac = mac_with_trainer(&client);
     mac_set(mac, "processes.42.memory_bytes", "8192");
     mac_spawn(mac, 43, "trainer");
-    mac_wait(mac, 2, (MacStep){0});
+    mac_wait(mac, 2, (MacStep){});
     mac_kill(mac, 43);
     mac_use_gpu(mac, client, 0.5);
-    mac_read(mac, (MacStep){0});
+    mac_read(mac, (MacStep){});
     EXPECT_NUMBER(answer_of(mac, "summary", "{'by':'name','since':'1s'}"),
                   "processes[0].memory_bytes_max", 8192);
 }
@@ -60,7 +60,7 @@ Test(groups, an_app_is_found_by_its_own_name) {
     Mac *mac = mac_with_trainer(&client);
     mac_join_app(mac, TRAINER, 1, "Terminal");
     mac_use_gpu(mac, client, 0.5);
-    mac_read(mac, (MacStep){0});
+    mac_read(mac, (MacStep){});
     EXPECT_NUMBER(answer_of(mac, "summary", "{'by':'app','name':'terminal'}"),
                   "processes[0].gpu_time_s", 0.5);
     EXPECT_COUNT(answer_of(mac, "snapshot", "{'by':'app','name':'terminal'}"), "processes", 1);

@@ -53,9 +53,9 @@ Test(mishaps, time_that_an_only_client_hid_is_measured_once_it_is_read) {
     uint64_t client;
     Mac *mac = mac_with_trainer(&client);
     mac_set_queues(mac, client, "null");
-    mac_wait(mac, 3, (MacStep){0});
+    mac_wait(mac, 3, (MacStep){});
     mac_set_queues(mac, client, "[702]");
-    mac_read(mac, (MacStep){0});
+    mac_read(mac, (MacStep){});
     EXPECT_NUMBER(summary_of(mac), "measured_s.gpu_time_s", 4);
     EXPECT_JSON(answer_of(mac, "history", "{'pid':42}"), "series.gpu_percent", "[50,50,50,50]");
 }
@@ -64,7 +64,7 @@ Test(mishaps, an_average_is_not_diluted_by_time_that_was_not_measured) {
     uint64_t client;
     Mac *mac = mac_with_trainer(&client);
     mac_use_gpu(mac, client, 0.8);
-    mac_read(mac, (MacStep){0});
+    mac_read(mac, (MacStep){});
     mac_wait(mac, 3, (MacStep){.failing = ARGS("clients")});
     EXPECT_NUMBER(summary_of(mac), TRAINER_ROW ".gpu_percent_avg", 80);
 }
@@ -74,10 +74,10 @@ Test(mishaps, what_can_no_longer_be_read_is_null_from_then_on) {
     Mac *mac = mac_with_trainer(&client);
     mac_spawn(mac, GAME, "game");
     mac_use_cpu(mac, TRAINER, 0.5, 1);
-    mac_read(mac, (MacStep){0});
+    mac_read(mac, (MacStep){});
     mac_set(mac, "processes.42.cpu_user_ns", "null");
     mac_set_queues(mac, client, "null");
-    mac_wait(mac, 2, (MacStep){0});
+    mac_wait(mac, 2, (MacStep){});
     json_t *summary = answer_of(mac, "summary", "{'since':'2s','pid':42}");
     EXPECT_NULL(summary, TRAINER_ROW ".cpu_time_s");
     EXPECT_NULL(summary, TRAINER_ROW ".gpu_time_s");
@@ -89,12 +89,12 @@ Test(mishaps, a_namesake_that_takes_the_pid_during_a_failed_read_gets_its_own_ti
     uint64_t client;
     Mac *mac = mac_with_trainer(&client);
     mac_use_gpu(mac, client, 0.5);
-    mac_read(mac, (MacStep){0});
+    mac_read(mac, (MacStep){});
     mac_kill(mac, TRAINER);
     client = mac_spawn(mac, TRAINER, "trainer");
     for (int second = 0; second < 4; second++) {
         mac_use_gpu(mac, client, 0.2);
-        mac_read(mac, (MacStep){.failing = second < 2 ? ARGS("processes") : NULL});
+        mac_read(mac, (MacStep){.failing = second < 2 ? ARGS("processes") : nullptr});
     }
     json_t *summary = summary_of(mac);
     EXPECT_COUNT(summary, "processes", 2);
@@ -104,25 +104,25 @@ Test(mishaps, a_namesake_that_takes_the_pid_during_a_failed_read_gets_its_own_ti
 }
 
 Test(mishaps, a_client_opened_after_an_unseen_exec_finds_its_process) {
-    Mac *mac = mac_with_trainer(NULL);
+    Mac *mac = mac_with_trainer(nullptr);
     mac_set(mac, "processes.42.name", "'server'");
     uint64_t client = mac_connect(mac, TRAINER);
     mac_read(mac, (MacStep){.failing = ARGS("processes")});
     mac_use_gpu(mac, client, 0.4);
-    mac_read(mac, (MacStep){0});
+    mac_read(mac, (MacStep){});
     json_t *snapshot = snapshot_of(mac);
     EXPECT_COUNT(snapshot, "processes", 1);
     EXPECT_NUMBER(snapshot, TRAINER_ROW ".gpu_percent", 40);
 }
 
 Test(mishaps, a_zombie_keeps_its_script) {
-    Mac *mac = mac_with_trainer(NULL);
+    Mac *mac = mac_with_trainer(nullptr);
     mac_set(mac, "processes.42.script", "'train.py'");
     mac_use_cpu(mac, TRAINER, 0.5, 1);
-    mac_read(mac, (MacStep){0});
+    mac_read(mac, (MacStep){});
     mac_set(mac, "processes.42.script", "null");
     mac_set(mac, "processes.42.zombie", "true");
-    mac_read(mac, (MacStep){0});
+    mac_read(mac, (MacStep){});
     EXPECT_TEXT(summary_of(mac), TRAINER_ROW ".script", "train.py");
 }
 
@@ -182,10 +182,10 @@ Test(mishaps, a_rails_power_stands_in_the_seconds_since_it_was_published) {
     mac_baseline(mac);
     mac_publish(mac, "cpu", 60, 10);
     mac_read(mac, (MacStep){.after_s = 10});
-    mac_wait(mac, 8, (MacStep){0});
+    mac_wait(mac, 8, (MacStep){});
     json_t *summary = answer_of(mac, "summary", "{'since':'5s'}");
     EXPECT_NUMBER(summary, "system.cpu_power_w.avg", 6);
     EXPECT_NULL(summary, "totals.cpu_energy_j");
-    mac_wait(mac, 8, (MacStep){0});
+    mac_wait(mac, 8, (MacStep){});
     EXPECT_NULL(answer_of(mac, "summary", "{'since':'5s'}"), "system.cpu_power_w.avg");
 }

@@ -12,7 +12,7 @@ static void run_and_exit(Mac *mac, int processes, double gpu_s, MacStep step) {
 }
 
 Test(storms, a_slow_one_fills_the_roster_no_further_than_a_quick_one) {
-    Mac *mac = mac_with_trainer(NULL);
+    Mac *mac = mac_with_trainer(nullptr);
     for (int minute = 0; minute < 650; minute++)
         run_and_exit(mac, 20, 0.001, (MacStep){.after_s = 60, .gpu_j = 1});
     json_t *summary = answer_of(mac, "summary", "{'limit':1}");
@@ -46,9 +46,9 @@ Test(storms, an_old_client_outlasts_a_churn_of_new_ones) {
         mac_set(mac, "clients", "{}");
         for (int i = 0; i < 100; i++)
             mac_connect(mac, TRAINER);
-        mac_read(mac, (MacStep){0});
+        mac_read(mac, (MacStep){});
     }
     mac_set(mac, path, "%s", held);
-    mac_read(mac, (MacStep){0});
+    mac_read(mac, (MacStep){});
     EXPECT_NUMBER(summary_of(mac), TRAINER_ROW ".gpu_time_s", 5);
 }

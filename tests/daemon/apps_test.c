@@ -75,7 +75,7 @@ Test(apps, a_range_tells_how_much_of_it_their_energy_covers) {
     uint64_t client;
     Mac *mac = mac_with_apps(&client);
     run_minutes(mac, client, 3, 1);
-    mac_wait(mac, 20, (MacStep){0});
+    mac_wait(mac, 20, (MacStep){});
     json_t *summary = answer_of(mac, "summary", "{'since':'80s'}");
     EXPECT_NUMBER(summary, "covered_s", 80);
     EXPECT_NUMBER(summary, "apps_measured_s", 60);
@@ -143,8 +143,8 @@ Test(apps, their_rows_survive_rolling_up_and_small_ones_go_to_other) {
 }
 
 Test(apps, without_their_counters_the_scope_says_so) {
-    Mac *mac = mac_with_trainer(NULL);
-    mac_read(mac, (MacStep){0});
+    Mac *mac = mac_with_trainer(nullptr);
+    mac_read(mac, (MacStep){});
     json_t *summary = summary_of(mac);
     EXPECT_TEXT(summary, "scope", "gpu");
     EXPECT_NUMBER(summary, "apps_measured_s", 0);

@@ -78,7 +78,7 @@ static void live_until(Month *month, int day) {
         Args failing = index % 97 == 50    ? ARGS("clients")
                        : index % 89 == 50  ? ARGS("energy", "gauges")
                        : index % 101 == 50 ? ARGS("processes")
-                                           : NULL;
+                                           : nullptr;
         Window window = {.gpu_s = dice_between(dice, 1, 50), .gpu_j = dice_between(dice, 10, 900)};
         size_t resident = dice_below(dice, RESIDENTS);
         mac_use_gpu(mac, month->residents[resident], window.gpu_s);
@@ -97,7 +97,7 @@ static void live_until(Month *month, int day) {
         window.end_s = mac_time_s(mac);
         *ARRAY_PUSH(&month->windows) = window;
     }
-    mac_read(mac, (MacStep){0}); /* in case the last read failed */
+    mac_read(mac, (MacStep){}); /* in case the last read failed */
 }
 
 /* Returns the size of the history. */
@@ -108,7 +108,7 @@ static double expect_a_true_week(Month *month) {
     double now_s = mac_time_s(month->mac), from_s = number_at(summary, "from");
     EXPECT_NEAR(summary, "held_since", now_s - 7 * DAY_S, 5 * 3600);
 
-    Window truth = {0};
+    Window truth = {};
     for (size_t i = 0; i < month->windows.count; i++) {
         if (month->windows.items[i].end_s > from_s + 0.01) {
             truth.gpu_s += month->windows.items[i].gpu_s;

@@ -14,9 +14,9 @@ typedef struct {
 
 /* Over ten minutes of ticks that come up to 5 ms late. */
 static Reads reads_of(unsigned want, uint64_t interval_ms, bool watched) {
-    Cadence cadence = {0};
+    Cadence cadence = {};
     Dice dice = {interval_ms};
-    Reads reads = {0};
+    Reads reads = {};
     uint64_t last_ms = 0;
     for (uint64_t ms = 0; ms < 600000; ms += interval_ms) {
         Clocks now = {.elapsed_ns = (ms + dice_below(&dice, 5)) * NS_PER_MS};
@@ -46,8 +46,8 @@ Test(cadence, watched_sensors_are_read_each_second_and_all_apps_each_minute) {
 }
 
 Test(cadence, everything_is_read_after_sleep) {
-    Cadence cadence = {0};
-    Clocks now = {0};
+    Cadence cadence = {};
+    Clocks now = {};
     for (int tick = 0; tick < 4; tick++, now.elapsed_ns += NS_PER_S)
         cadence_tick(&cadence, &now, NS_PER_S, false);
     now.elapsed_ns += 3600 * NS_PER_S;

@@ -11,7 +11,7 @@ static void run_once(Mac *mac, const char *name) {
 }
 
 Test(counters, outlive_their_processes_and_the_week) {
-    Mac *mac = mac_with_trainer(NULL);
+    Mac *mac = mac_with_trainer(nullptr);
     run_once(mac, "job");
     mac_read(mac, (MacStep){.asleep_s = 86400 * 9});
     run_once(mac, "job");

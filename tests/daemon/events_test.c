@@ -11,18 +11,18 @@ Test(events, a_quiet_start_has_none) {
     mac_spawn(mac, TRAINER, "trainer");
     mac_set(mac, "gauges", "{'gpu_recoveries':3,'on_battery':0}");
     mac_baseline(mac);
-    mac_wait(mac, 5, (MacStep){0});
+    mac_wait(mac, 5, (MacStep){});
     EXPECT_COUNT(events_of(mac), "events", 0);
 }
 
 Test(events, starts_and_exits_come_in_order_within_a_range_and_a_limit) {
-    Mac *mac = mac_with_trainer(NULL);
+    Mac *mac = mac_with_trainer(nullptr);
     for (int pid = 100; pid < 105; pid++) {
         mac_use_gpu(mac, mac_spawn(mac, pid, "python"), 0.1);
         mac_set(mac, scratch_format("processes.%d.script", pid), "'eval.py'");
-        mac_wait(mac, 5, (MacStep){0});
+        mac_wait(mac, 5, (MacStep){});
         mac_kill(mac, pid);
-        mac_wait(mac, 5, (MacStep){0});
+        mac_wait(mac, 5, (MacStep){});
     }
     TestDaemon *daemon = mac_replay(mac);
     json_t *result = ask(daemon, "events", "{}");
@@ -47,8 +47,8 @@ Test(events, starts_and_exits_come_in_order_within_a_range_and_a_limit) {
 }
 
 Test(events, sleep_has_its_start_and_its_length) {
-    Mac *mac = mac_with_trainer(NULL);
-    mac_wait(mac, 3, (MacStep){0});
+    Mac *mac = mac_with_trainer(nullptr);
+    mac_wait(mac, 3, (MacStep){});
     mac_read(mac, (MacStep){.asleep_s = 1234});
     json_t *result = events_of(mac);
     EXPECT_COUNT(result, "events", 1);
@@ -57,12 +57,12 @@ Test(events, sleep_has_its_start_and_its_length) {
 }
 
 Test(events, a_source_fails_and_recovers_once) {
-    Mac *mac = mac_with_trainer(NULL);
-    mac_read(mac, (MacStep){0});
+    Mac *mac = mac_with_trainer(nullptr);
+    mac_read(mac, (MacStep){});
     mac_set(mac, "errors.clients", "'the registry did not answer'");
     mac_wait(mac, 30, (MacStep){.failing = ARGS("clients")});
     mac_set(mac, "errors", "null");
-    mac_wait(mac, 30, (MacStep){0});
+    mac_wait(mac, 30, (MacStep){});
     json_t *result = events_of(mac);
     EXPECT_COUNT(result, "events", 2);
     EXPECT_TEXT(result, "events[type=source_failed].source", "clients");
@@ -79,7 +79,7 @@ Test(events, throttling_and_recoveries) {
         bool throttled = second > 20 && second <= 60;
         mac_add(mac, 24000000, "gpu_throttle_states.%s", throttled ? "P1" : "NO_CLTM");
         mac_add(mac, second == 100, "gauges.gpu_recoveries");
-        mac_read(mac, (MacStep){0});
+        mac_read(mac, (MacStep){});
     }
     json_t *result = events_of(mac);
     EXPECT_COUNT(result, "events", 3);
@@ -92,7 +92,7 @@ Test(events, unplugged_is_the_last_change_to_battery) {
     Mac *mac = mac_create();
     mac_set(mac, "gauges", "{'on_battery':0,'battery_percent':100,'system_power_w':12}");
     mac_baseline(mac);
-    mac_wait(mac, 10, (MacStep){0});
+    mac_wait(mac, 10, (MacStep){});
     TestDaemon *daemon = mac_replay(mac);
     EXPECT_CONTAINS(text_at(ask_refused(daemon, "summary", "{'since':'unplugged'}"), "message"),
                     "battery");
@@ -101,7 +101,7 @@ Test(events, unplugged_is_the_last_change_to_battery) {
     for (int stage = 0; stage < 6; stage++) {
         mac_set(mac, "gauges.on_battery", "%d", stage != 1);
         mac_set(mac, "gauges.battery_percent", "%d", 99 - stage);
-        mac_wait(mac, 10, (MacStep){0});
+        mac_wait(mac, 10, (MacStep){});
     }
     json_t *result = events_of(mac);
     cr_expect_eq(count_events(result, "on_battery"), 2);
@@ -117,12 +117,12 @@ Test(events, a_storm_of_processes_does_not_push_out_the_unplugging) {
     Mac *mac = mac_create();
     mac_set(mac, "gauges", "{'on_battery':0,'battery_percent':80}");
     mac_baseline(mac);
-    mac_read(mac, (MacStep){0});
+    mac_read(mac, (MacStep){});
     mac_set(mac, "gauges.on_battery", "1");
     for (int second = 0; second < 200; second++) {
         for (int pid = 100; pid < 200; pid++)
             mac_use_gpu(mac, mac_spawn(mac, pid, "shader"), 0.001);
-        mac_read(mac, (MacStep){0});
+        mac_read(mac, (MacStep){});
         mac_set(mac, "clients", "{}");
     }
     EXPECT_NEAR(answer_of(mac, "summary", "{'since':'unplugged'}"), "from", MAC_EPOCH_S + 1.5,

@@ -7,7 +7,7 @@ enum { TRAINER = 42, SUITE_TIMEOUT_S = 600 };
 
 #define TRAINER_ROW "processes[pid=42]"
 
-/* A Mac past its baseline, on which TRAINER has a long past. `client` may be NULL. */
+/* A Mac past its baseline, on which TRAINER has a long past. `client` may be nullptr. */
 Mac *mac_with_trainer(uint64_t *client);
 void mac_wait(Mac *mac, int readings, MacStep step);
 

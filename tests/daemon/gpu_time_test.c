@@ -32,7 +32,7 @@ Test(gpu_time, queues_are_paired_in_order_by_least_growth) {
     mac_baseline(mac);
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         mac_set_queues(mac, clients[i], cases[i].after);
-    mac_read(mac, (MacStep){0});
+    mac_read(mac, (MacStep){});
     json_t *snapshot = snapshot_of(mac), *summary = summary_of(mac);
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         EXPECT_NUMBER(snapshot, scratch_format("processes[pid=%zu].gpu_percent", 100 + i),
@@ -45,7 +45,7 @@ Test(gpu_time, clients_of_one_process_make_one_row) {
     Mac *mac = mac_with_trainer(&client);
     mac_use_gpu(mac, client, 0.15);
     mac_use_gpu(mac, mac_connect(mac, TRAINER), 0.2);
-    mac_read(mac, (MacStep){0});
+    mac_read(mac, (MacStep){});
     json_t *snapshot = snapshot_of(mac);
     EXPECT_COUNT(snapshot, "processes", 1);
     EXPECT_NUMBER(snapshot, TRAINER_ROW ".gpu_percent", 35);
@@ -66,14 +66,14 @@ Test(gpu_time, a_reading_with_no_time_elapsed_makes_no_sample_and_loses_nothing)
     uint64_t client;
     Mac *mac = mac_with_trainer(&client);
     mac_use_gpu(mac, client, 0.5);
-    mac_read(mac, (MacStep){0});
+    mac_read(mac, (MacStep){});
     json_t *before = snapshot_of(mac);
     mac_use_gpu(mac, client, 0.25);
     mac_baseline(mac);
     json_t *after = snapshot_of(mac);
     EXPECT_NUMBER(after, "seq", number_at(before, "seq"));
     EXPECT_NUMBER(after, TRAINER_ROW ".gpu_percent", 50);
-    mac_read(mac, (MacStep){0});
+    mac_read(mac, (MacStep){});
     EXPECT_NUMBER(summary_of(mac), "totals.gpu_time_s", 0.75);
 }
 
@@ -87,7 +87,7 @@ Test(gpu_time, a_failed_read_is_null_and_the_next_takes_the_whole_span) {
     EXPECT_NULL(summary_of(mac), "totals.gpu_time_s");
 
     mac_use_gpu(mac, client, 2.4);
-    mac_read(mac, (MacStep){0});
+    mac_read(mac, (MacStep){});
     EXPECT_NUMBER(snapshot_of(mac), TRAINER_ROW ".gpu_percent", 60);
     json_t *summary = summary_of(mac);
     EXPECT_NUMBER(summary, TRAINER_ROW ".gpu_time_s", 2.4);
@@ -99,10 +99,10 @@ Test(gpu_time, the_first_good_read_is_the_baseline) {
     uint64_t client = mac_spawn(mac, TRAINER, "trainer");
     mac_use_gpu(mac, client, 700);
     mac_wait(mac, 2, (MacStep){.failing = ARGS("clients")});
-    mac_read(mac, (MacStep){0});
+    mac_read(mac, (MacStep){});
     EXPECT_NULL(snapshot_of(mac), TRAINER_ROW ".gpu_percent");
     mac_use_gpu(mac, client, 0.5);
-    mac_read(mac, (MacStep){0});
+    mac_read(mac, (MacStep){});
     json_t *summary = summary_of(mac);
     EXPECT_NUMBER(summary, "totals.gpu_time_s", 0.5);
     EXPECT_NUMBER(summary, "measured_s.gpu_time_s", 1);
@@ -112,10 +112,10 @@ Test(gpu_time, unreadable_queues_are_not_empty) {
     uint64_t client;
     Mac *mac = mac_with_trainer(&client);
     mac_set_queues(mac, client, "null");
-    mac_read(mac, (MacStep){0});
+    mac_read(mac, (MacStep){});
     EXPECT_NULL(snapshot_of(mac), TRAINER_ROW ".gpu_percent");
     mac_set_queues(mac, client, "[700.8]");
-    mac_read(mac, (MacStep){0});
+    mac_read(mac, (MacStep){});
     EXPECT_NUMBER(snapshot_of(mac), TRAINER_ROW ".gpu_percent", 40);
     EXPECT_NUMBER(summary_of(mac), "totals.gpu_time_s", 0.8);
 }
@@ -126,9 +126,9 @@ Test(gpu_time, queues_unreadable_at_the_start_take_a_baseline_later) {
     mac_set_queues(mac, client, "null");
     mac_baseline(mac);
     mac_set_queues(mac, client, "[700]");
-    mac_read(mac, (MacStep){0});
+    mac_read(mac, (MacStep){});
     mac_use_gpu(mac, client, 0.5);
-    mac_read(mac, (MacStep){0});
+    mac_read(mac, (MacStep){});
     EXPECT_NUMBER(summary_of(mac), "totals.gpu_time_s", 0.5);
 }
 
@@ -139,9 +139,9 @@ Test(gpu_time, a_client_that_a_walk_missed_resumes_its_baseline) {
     mac_use_gpu(mac, client, 0.9);
     const char *later = show_json(value_at(mac->now, path));
     mac_set(mac, path, "null");
-    mac_wait(mac, 2, (MacStep){0});
+    mac_wait(mac, 2, (MacStep){});
     mac_set(mac, path, "%s", later);
-    mac_read(mac, (MacStep){0});
+    mac_read(mac, (MacStep){});
     EXPECT_NUMBER(snapshot_of(mac), TRAINER_ROW ".gpu_percent", 30);
     EXPECT_NUMBER(summary_of(mac), TRAINER_ROW ".gpu_time_s", 0.9);
 }
@@ -151,16 +151,16 @@ Test(gpu_time, an_older_client_seen_for_the_first_time_takes_a_baseline) {
     Mac *mac = mac_with_trainer(&client);
     mac_set(mac, scratch_format("clients.%" PRIu64, client - 1),
             "{'pid':42,'name':'trainer','queues_ns':[900000000000]}");
-    mac_read(mac, (MacStep){0});
+    mac_read(mac, (MacStep){});
     mac_use_gpu(mac, client - 1, 0.2);
-    mac_read(mac, (MacStep){0});
+    mac_read(mac, (MacStep){});
     EXPECT_NUMBER(summary_of(mac), "totals.gpu_time_s", 0.2);
 }
 
 Test(gpu_time, readings_between_ticks_join_the_window) {
     uint64_t client;
     Mac *mac = mac_with_trainer(&client);
-    mac_read(mac, (MacStep){0});
+    mac_read(mac, (MacStep){});
     double seq = number_at(snapshot_of(mac), "seq");
     mac_use_gpu(mac, client, 0.2);
     mac_use_cpu(mac, TRAINER, 0.25, 0);

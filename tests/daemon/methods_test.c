@@ -5,17 +5,15 @@
 
 TestSuite(methods, .timeout = SUITE_TIMEOUT_S);
 
-static TestDaemon *busy_daemon(void) {
+static TestDaemon *busy_daemon() {
     const struct {
         int pid;
         const char *name, *app;
         double gpu_s, cpu_s;
     } plan[] = {
-        {10, "Python", "Terminal", 0.3, 0.1},
-        {11, "Python", "Terminal", 0.2, 0.5},
-        {12, "Éditeur", NULL, 0.4, 0},
-        {13, "make", "Terminal", 0, 0.9},
-        {14, "idle", NULL, 0, 0},
+        {10, "Python", "Terminal", 0.3, 0.1}, {11, "Python", "Terminal", 0.2, 0.5},
+        {12, "Éditeur", nullptr, 0.4, 0},     {13, "make", "Terminal", 0, 0.9},
+        {14, "idle", nullptr, 0, 0},
     };
     Mac *mac = mac_create();
     uint64_t clients[COUNT_OF(plan)];
@@ -154,7 +152,7 @@ Test(methods, process_and_clients_give_lifetime_counters) {
     Mac *mac = mac_with_trainer(&client);
     mac_set_queues(mac, client, "[700.5, 2]");
     mac_add(mac, 7, "processes.42.cpu_system_ns");
-    mac_read(mac, (MacStep){0});
+    mac_read(mac, (MacStep){});
     TestDaemon *daemon = mac_replay(mac);
     json_t *process = ask(daemon, "process", "{'pid':42}");
     EXPECT_TEXT(process, "name", "trainer");
@@ -217,7 +215,7 @@ Test(methods, help_names_every_method_and_metric) {
 }
 
 Test(methods, a_recording_with_no_window_answers_at_once) {
-    TestDaemon *daemon = mac_replay(mac_with_trainer(NULL));
+    TestDaemon *daemon = mac_replay(mac_with_trainer(nullptr));
     EXPECT_TEXT(ask_refused(daemon, "snapshot", "{}"), "code", "unavailable");
     json_t *status = ask(daemon, "status", "{}");
     EXPECT_NUMBER(status, "seq", 0);

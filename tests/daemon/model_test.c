@@ -131,7 +131,7 @@ static void live_one_window(Model *model, double awake_s, bool may_fail) {
     mac_read(model->mac, (MacStep){.after_s = awake_s,
                                    .asleep_s = dice_chance(dice, 0.002) ? 20 * awake_s : 0,
                                    .gpu_j = gpu_j,
-                                   .failing = fails ? ARGS(SECTIONS[failing]) : NULL});
+                                   .failing = fails ? ARGS(SECTIONS[failing]) : nullptr});
     *ARRAY_PUSH(&model->windows) = (Window){start_s, mac_time_s(model->mac), awake_s};
 }
 
@@ -212,7 +212,9 @@ static void expect_range(const Model *model, TestDaemon *daemon, double since_s,
 static void expect_agreement(uint64_t seed, double failure_chance) {
     Model model = {.mac = mac_create(), .dice = {seed}, .failure_chance = failure_chance};
     mac_baseline(model.mac);
-    const struct { int count, awake_s; } plan[] = {{400, 280}, {300, 37}, {900, 1}};
+    const struct {
+        int count, awake_s;
+    } plan[] = {{400, 280}, {300, 37}, {900, 1}};
     for (size_t stage = 0; stage < COUNT_OF(plan); stage++)
         for (int i = 0; i < plan[stage].count; i++)
             live_one_window(&model, plan[stage].awake_s, true);

@@ -27,7 +27,7 @@ Test(program, help_and_version_start_nothing) {
 }
 
 Test(program, a_bad_flag_is_named) {
-    const char *recording = mac_recording(mac_with_trainer(NULL));
+    const char *recording = mac_recording(mac_with_trainer(nullptr));
     const struct {
         Args flags;
         const char *cause;
@@ -63,7 +63,7 @@ Test(program, a_signal_ends_it_cleanly_with_clients_waiting) {
     for (size_t i = 0; i < COUNT_OF(signals); i++) {
         TestDaemon *daemon = live_daemon("1m");
         Connection *subscriber = connection_open(daemon->socket_path);
-        connection_ask(subscriber, "subscribe", NULL);
+        connection_ask(subscriber, "subscribe", nullptr);
         EXPECT_NUMBER(ask(daemon, "status", "{}"), "interval_s", 60);
         cr_expect_eq(program_stop(daemon->program, signals[i]).status, 0);
         cr_expect_neq(access(daemon->socket_path, F_OK), 0, "the socket is left");
@@ -141,8 +141,8 @@ Test(program, ticks_missed_while_it_was_stopped_are_counted_and_not_made_up) {
 }
 
 Test(program, a_bad_line_ends_a_replay_and_is_named) {
-    Mac *mac = mac_with_trainer(NULL);
-    mac_wait(mac, 3, (MacStep){0});
+    Mac *mac = mac_with_trainer(nullptr);
+    mac_wait(mac, 3, (MacStep){});
     fputs("{\"awake_ns\":\"later\"}\n{}\n", mac->file);
     Outcome outcome = RUN(DAEMON, "--replay", mac_recording(mac), "--speed", "1000");
     cr_expect_eq(outcome.status, 1);
@@ -150,7 +150,7 @@ Test(program, a_bad_line_ends_a_replay_and_is_named) {
 }
 
 Test(program, a_replay_at_its_own_pace_does_not_wait_through_sleep) {
-    Mac *mac = mac_with_trainer(NULL);
+    Mac *mac = mac_with_trainer(nullptr);
     mac_read(mac, (MacStep){.after_s = 0.1, .asleep_s = 8 * 3600});
     mac_read(mac, (MacStep){.after_s = 3600});
     TestDaemon *daemon = test_daemon_start(ARGS(DAEMON, "--replay", mac_recording(mac)));

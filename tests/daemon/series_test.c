@@ -18,7 +18,7 @@ static void expect_series(const json_t *history, const char *metric, const char 
 }
 
 Test(series, steps_hold_weighted_averages_or_peaks_and_null_in_gaps) {
-    Mac *mac = mac_with_trainer(NULL);
+    Mac *mac = mac_with_trainer(nullptr);
     mac_set(mac, "gauges.gpu_temp_c", "50");
     mac_read(mac, (MacStep){.gpu_j = 30});
     mac_read(mac, (MacStep){.after_s = 9, .gpu_j = 90});
@@ -67,11 +67,11 @@ Test(series, a_filter_gives_the_sum_of_those_processes) {
 }
 
 Test(series, what_could_not_be_read_of_a_process_is_null) {
-    Mac *mac = mac_with_trainer(NULL);
+    Mac *mac = mac_with_trainer(nullptr);
     uint64_t client = mac_spawn(mac, 9, "WindowServer");
     mac_set(mac, "processes.9", "{'id':900,'name':'WindowServer'}");
     mac_use_gpu(mac, client, 0.5);
-    mac_read(mac, (MacStep){0});
+    mac_read(mac, (MacStep){});
     mac_read(mac, (MacStep){.failing = ARGS("clients")});
     json_t *history =
         answer_of(mac, "history",
@@ -82,7 +82,7 @@ Test(series, what_could_not_be_read_of_a_process_is_null) {
 }
 
 Test(series, a_step_is_never_finer_than_what_is_held) {
-    Mac *mac = mac_with_trainer(NULL);
+    Mac *mac = mac_with_trainer(nullptr);
     mac_wait(mac, 3000, (MacStep){.after_s = 60, .gpu_j = 180});
     mac_wait(mac, 120, (MacStep){.gpu_j = 3});
     TestDaemon *daemon = mac_replay(mac);
@@ -108,7 +108,7 @@ Test(series, a_step_is_never_finer_than_what_is_held) {
 }
 
 Test(series, steps_start_at_a_since_that_is_given_exactly) {
-    Mac *mac = mac_with_trainer(NULL);
+    Mac *mac = mac_with_trainer(nullptr);
     for (int second = 1; second <= 30; second++)
         mac_read(mac, (MacStep){.gpu_j = second});
     json_t *history =
@@ -142,7 +142,7 @@ Test(series, a_processs_series_survives_rolling_up) {
 }
 
 Test(series, ticks_that_jitter_leave_no_false_gap) {
-    Mac *mac = mac_with_trainer(NULL);
+    Mac *mac = mac_with_trainer(nullptr);
     Dice dice = {6};
     for (int second = 1; second <= 100; second++) {
         double after_s = second + dice_between(&dice, -0.01, 0.01) - mac_awake_s(mac);

@@ -23,7 +23,7 @@ Test(shares, without_a_rail_they_are_null) {
     mac_set(mac, "energy", "null");
     mac_baseline(mac);
     mac_use_gpu(mac, mac_spawn(mac, TRAINER, "trainer"), 0.4);
-    mac_read(mac, (MacStep){0});
+    mac_read(mac, (MacStep){});
     EXPECT_NULL(snapshot_of(mac), TRAINER_ROW ".gpu_power_w");
     json_t *summary = summary_of(mac);
     EXPECT_NULL(summary, TRAINER_ROW ".gpu_energy_j");
@@ -65,7 +65,7 @@ Test(shares, a_failed_read_does_not_cost_the_only_user_its_energy) {
         for (int second = 0; second < 6; second++) {
             mac_use_gpu(mac, client, 0.5);
             mac_read(mac,
-                     (MacStep){.gpu_j = 10, .failing = second / 2 == 1 ? ARGS(*section) : NULL});
+                     (MacStep){.gpu_j = 10, .failing = second / 2 == 1 ? ARGS(*section) : nullptr});
         }
         EXPECT_NUMBER(summary_of(mac), TRAINER_ROW ".gpu_energy_j", 60);
     }
@@ -77,7 +77,7 @@ typedef struct {
     double owed_j[2];
 } TwoApps;
 
-static TwoApps two_apps(void) {
+static TwoApps two_apps() {
     TwoApps apps = {.mac = mac_create()};
     apps.trainer = mac_spawn(apps.mac, TRAINER, "trainer");
     apps.browser = mac_spawn(apps.mac, 7, "browser");

@@ -55,7 +55,7 @@ Test(summary, a_range_outside_what_is_held_is_empty_and_not_zero) {
 }
 
 Test(summary, what_a_filter_or_limit_leaves_out_is_other) {
-    Mac *mac = mac_with_trainer(NULL);
+    Mac *mac = mac_with_trainer(nullptr);
     for (int pid = 101; pid <= 125; pid++)
         mac_use_gpu(mac, mac_spawn(mac, pid, "worker"), (pid - 100) / 1000.0);
     mac_read(mac, (MacStep){.gpu_j = 325});
@@ -105,10 +105,10 @@ Test(summary, rolling_up_keeps_totals_weights_peaks_and_the_dead) {
 }
 
 Test(summary, an_idle_process_that_holds_memory_can_be_asked_about) {
-    Mac *mac = mac_with_trainer(NULL);
+    Mac *mac = mac_with_trainer(nullptr);
     mac_set(mac, "processes.42.gpu_memory_bytes", "42949672960");
     mac_use_cpu(mac, TRAINER, 0.5, 0);
-    mac_wait(mac, 100, (MacStep){0});
+    mac_wait(mac, 100, (MacStep){});
     json_t *history = answer_of(
         mac, "history", "{'since':'20s','step':'10s','pid':42,'metrics':['gpu_memory_bytes']}");
     EXPECT_NUMBER(history, "series.gpu_memory_bytes[-1]", 42949672960);

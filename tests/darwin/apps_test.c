@@ -3,7 +3,7 @@
 TestSuite(apps, .timeout = 120);
 
 Test(apps, tracked_apps_have_gpu_energy_and_all_apps_the_rest) {
-    Probe *probe = probe_start(NULL);
+    Probe *probe = probe_start(nullptr);
     json_t *reading = probe_read(probe);
     EXPECT_JSON(reading, "apps",
                 "{'40':{'name':'WindowServer','gpu_energy_nj':999000000000},"
@@ -17,7 +17,7 @@ Test(apps, tracked_apps_have_gpu_energy_and_all_apps_the_rest) {
 }
 
 Test(apps, the_name_is_the_outermost_bundle_of_the_oldest_member) {
-    Probe *probe = probe_start(NULL);
+    Probe *probe = probe_start(nullptr);
     MERGE("'coalitions':{'80':{},'81':{},'82':{}},'processes':{"
           "'20':{'uniqueid':5001,'coalition':80,'path':'/usr/bin/younger'},"
           "'900':{'uniqueid':5000,'coalition':80,"
@@ -34,7 +34,7 @@ Test(apps, the_name_is_the_outermost_bundle_of_the_oldest_member) {
 }
 
 Test(apps, a_name_waits_for_a_member_that_has_become_itself) {
-    Probe *probe = probe_start(NULL);
+    Probe *probe = probe_start(nullptr);
     MERGE("'coalitions':{'80':{'11':5}}");
     probe_read(probe);
     uint64_t walks = simmac_uses("proc_listallpids");
@@ -48,7 +48,7 @@ Test(apps, a_name_waits_for_a_member_that_has_become_itself) {
 }
 
 Test(apps, counters_that_the_kernel_lacks_are_unknown) {
-    Probe *probe = probe_start(NULL);
+    Probe *probe = probe_start(nullptr);
     simmac_set_macos(14);
     json_t *reading = probe_read(probe);
     EXPECT_JSON(reading, "apps.70", "{'name':'Terminal'}");
@@ -56,14 +56,14 @@ Test(apps, counters_that_the_kernel_lacks_are_unknown) {
     EXPECT_NUMBER(reading, "all_apps.70.cpu_energy_nj", 2e12);
     probe_stop(probe);
 
-    probe = probe_start(NULL);
+    probe = probe_start(nullptr);
     simmac_apply_text("{'sysctl':{'kern.pervasive_energy':0},'coalitions':{'70':{'3':24}}}");
     EXPECT_JSON(probe_read(probe), "all_apps.70", "{'name':'Terminal','cpu_ns':1000}");
     probe_stop(probe);
 }
 
 Test(apps, one_that_cannot_be_read_stays_listed) {
-    Probe *probe = probe_start(NULL);
+    Probe *probe = probe_start(nullptr);
     simmac_fail("coalition_info_resource_usage:70", 0, SIMMAC_FOREVER);
     json_t *reading = probe_read(probe);
     EXPECT_JSON(reading, "apps.70", "{'name':'Terminal'}");

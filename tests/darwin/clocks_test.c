@@ -16,7 +16,7 @@ static void add_cluster(const char *name, int steps) {
 }
 
 Test(clocks, cpu_tables_are_read_in_khz_or_hz_whatever_the_chip) {
-    Probe *probe = probe_start(NULL);
+    Probe *probe = probe_start(nullptr);
     set_table("voltage-states1-sram", CLOCK_TABLE(744000000, 4056000000));
     json_t *clusters = value_at(probe_read(probe), "cpu_clusters");
     EXPECT_JSON(clusters, "ECPU.freq_mhz", "[744,4056]");
@@ -27,7 +27,7 @@ Test(clocks, cpu_tables_are_read_in_khz_or_hz_whatever_the_chip) {
 }
 
 Test(clocks, renumbered_tables_are_found_through_the_cluster_list) {
-    Probe *probe = probe_start(NULL);
+    Probe *probe = probe_start(nullptr);
     set_table("voltage-states1-sram", "null");
     set_table("acc-clusters", "{'$hex':'1e000000000000001f010000000000000502000000000000'}");
     set_table("voltage-states30-sram", CLOCK_TABLE(1300000, 2500000, 4300000));
@@ -43,7 +43,7 @@ Test(clocks, renumbered_tables_are_found_through_the_cluster_list) {
 }
 
 Test(clocks, a_table_that_the_device_tree_names_comes_first) {
-    Probe *probe = probe_start(NULL);
+    Probe *probe = probe_start(nullptr);
     /* Table 13, for PCPU1. */
     set_table("perf-domains", "{'$hex':'0d0101050000000000000000"
                               "50435055310000000000000000000000'}");
@@ -57,7 +57,7 @@ Test(clocks, a_table_that_the_device_tree_names_comes_first) {
 }
 
 Test(clocks, a_cluster_gets_no_table_that_cannot_be_its_own) {
-    Probe *probe = probe_start(NULL);
+    Probe *probe = probe_start(nullptr);
     add_cluster("MCPU0", 3);
     add_cluster("MCPU1", 2);
     add_cluster("PCPU1", 4);
@@ -72,7 +72,7 @@ Test(clocks, a_cluster_gets_no_table_that_cannot_be_its_own) {
 }
 
 Test(clocks, the_gpu_table_keeps_its_order_and_repeats_on_either_node) {
-    Probe *probe = probe_start(NULL);
+    Probe *probe = probe_start(nullptr);
     simmac_apply_text("{'registry':[{'class':'AppleARMIODevice','name':'pmgr','id':1},"
                       "{'class':'AppleARMIODevice','name':'pmgr-child','id':2,"
                       "'properties':{'voltage-states9':%s}}]}",
@@ -82,7 +82,7 @@ Test(clocks, the_gpu_table_keeps_its_order_and_repeats_on_either_node) {
 }
 
 Test(clocks, the_gpus_own_node_stands_in_up_to_its_count) {
-    Probe *probe = probe_start(NULL);
+    Probe *probe = probe_start(nullptr);
     simmac_apply_text("{'registry':[{'class':'AppleARMIODevice','name':'sgx','id':1,"
                       "'path':'IODeviceTree:/arm-io/sgx','properties':{'perf-states':%s,"
                       "'perf-state-count':{'$hex':'03000000'}}}]}",

@@ -25,7 +25,7 @@ Test(dump, the_simulator_makes_the_same_mac_of_it) {
         "processes.400.app",
         "all_apps.70.ane_energy_nj",
     };
-    Probe *probe = probe_start(NULL);
+    Probe *probe = probe_start(nullptr);
     json_t *original[2] = {probe_read(probe)};
     json_t *dump = parse_json(show_json(take_dump(probe)));
     original[1] = probe_read(probe);
@@ -45,7 +45,7 @@ Test(dump, the_simulator_makes_the_same_mac_of_it) {
 }
 
 Test(dump, it_holds_what_an_unknown_chip_needs) {
-    Probe *probe = probe_start(NULL);
+    Probe *probe = probe_start(nullptr);
     MERGE("'ioreport':{'NPU':%s},'smc':{'Tz07':%s},'registry':{'" PMGR "':{'properties':{"
           "'voltage-states77-sram':%s}}}",
           energy_channel("NPU Energy", "pJ", "'value':5"), smc_float(44), CLOCK_TABLE(1000000));
@@ -60,7 +60,7 @@ Test(dump, it_holds_what_an_unknown_chip_needs) {
 }
 
 Test(dump, it_finds_groups_that_have_been_renamed) {
-    Probe *probe = probe_start(NULL);
+    Probe *probe = probe_start(nullptr);
     MERGE("'ioreport':{'a':{'group':'GPU1 Stats','name':'GPUPH1','states':[['OFF',7]]},"
           "'b':{'group':'Rails','name':'Core','unit':'uJ  ','value':9},"
           "'c':{'group':'Rails','name':'Cable','unit':'mV','value':1},"
@@ -75,7 +75,7 @@ Test(dump, it_finds_groups_that_have_been_renamed) {
 }
 
 Test(dump, it_holds_nothing_private) {
-    Probe *probe = probe_start(NULL);
+    Probe *probe = probe_start(nullptr);
     MERGE("'processes':{'700':{'path':'/Users/secret/secret.app/secret','args':['secret'],"
           "'env':['secret=secret']},'400':{'uid':31337}},"
           "'smc':{'RSSN':['ch8*','736563726574'],'TSER':['ch8*','736563726574'],"
@@ -100,7 +100,7 @@ Test(dump, it_holds_nothing_private) {
 }
 
 Test(dump, it_leaves_the_readers_as_they_were) {
-    Probe *probe = probe_start(NULL);
+    Probe *probe = probe_start(nullptr);
     probe_read(probe);
     size_t held = simmac_leaks();
     take_dump(probe);
@@ -112,7 +112,7 @@ Test(dump, it_leaves_the_readers_as_they_were) {
 Test(dump, it_loads_whichever_call_fails) {
     for (size_t call = 0; simmac_call_name(call); call++) {
         for (uint64_t after = 0; after < 3; after++) {
-            Probe *probe = probe_start(NULL);
+            Probe *probe = probe_start(nullptr);
             simmac_fail(simmac_call_name(call), after, SIMMAC_FOREVER);
             json_t *dump = take_dump(probe);
             probe_stop(probe);

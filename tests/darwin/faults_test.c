@@ -60,7 +60,7 @@ static void require_no_wrong_value(json_t *got, const json_t *right, const char 
 static void require_others_read(const Reading *got, const char *call, const char *trial) {
     for (int part = 0; part < PART_COUNT; part++) {
         const char *name = reading_part_name(part);
-        bool first_percentage = strstr(got->parts[part].reason, "first figure") != NULL;
+        bool first_percentage = strstr(got->parts[part].reason, "first figure") != nullptr;
         if (got->parts[part].state != PART_FAILED || first_percentage)
             continue;
         REQUIRE(strstr(parts_at_risk(call), scratch_format(" %s ", name)), "%s: lost %s", trial,
@@ -75,7 +75,7 @@ typedef struct {
     uint64_t uses[64]; /* of each call, in the faulty ticks */
 } Healthy;
 
-static Healthy read_healthy(void) {
+static Healthy read_healthy() {
     Healthy healthy = {.machine = notebook_machine()};
     Probe *probe = probe_start(healthy.machine);
     for (int tick = 0; tick < TICKS; tick++) {
@@ -97,7 +97,7 @@ static void run_trial(const Healthy *healthy, const char *call, uint64_t after, 
                                        times == 1 ? "once" : "for good", (int)after);
     Probe *probe = probe_start(healthy->machine);
     simmac_fail(call, after, times);
-    json_t *reading = NULL;
+    json_t *reading = nullptr;
     /* Nothing tells an iterator that keeps failing from its end, except a client seen before. */
     bool loss_shows = times == 1 || strcmp(call, "IOIteratorNext") != 0;
     for (int tick = 0; tick <= healed_tick; tick++) {
@@ -151,13 +151,13 @@ Test(faults, what_a_mac_lacks_is_seldom_looked_for) {
 }
 
 Test(faults, what_has_worked_is_back_within_a_minute_however_long_it_was_gone) {
-    Probe *probe = probe_start(NULL);
+    Probe *probe = probe_start(nullptr);
     probe_read(probe);
     simmac_apply_text("{'registry':[],'ioreport':[],'smc':null,'battery':null}");
     read_for(probe, 9000, 10);
     json_t *frame = value_at(notebook_machine(), "frames[0]");
     json_object_del(frame, "at_s");
-    cr_assert(simmac_apply(frame, &(Problem){0}));
+    cr_assert(simmac_apply(frame, &(Problem){}));
     read_for(probe, 60, 10);
     EXPECT_ABSENT(probe_tick(probe), "errors");
     probe_stop(probe);
@@ -165,7 +165,7 @@ Test(faults, what_has_worked_is_back_within_a_minute_however_long_it_was_gone) {
 
 /* Under ASan this also finds a leaked byte. */
 Test(faults, a_hundred_thousand_ticks_leak_nothing) {
-    Probe *probe = probe_start(NULL);
+    Probe *probe = probe_start(nullptr);
     probe_read(probe);
     size_t held = simmac_leaks();
     for (int tick = 1; tick <= 100000; tick++) {

@@ -12,7 +12,7 @@ static const char *new_client(const char *id, const char *properties) {
 }
 
 Test(gpu, clients_have_their_queues_in_order) {
-    Probe *probe = probe_start(NULL);
+    Probe *probe = probe_start(nullptr);
     json_t *reading = probe_read(probe);
     EXPECT_JSON(reading, "clients." PYTHON_CLIENT,
                 "{'pid':700,'name':'python3','api':'Metal+GL/CL','queues_ns':[25,500000000000]}");
@@ -24,7 +24,7 @@ Test(gpu, clients_have_their_queues_in_order) {
 }
 
 Test(gpu, a_creator_may_hold_commas_spaces_or_nothing) {
-    Probe *probe = probe_start(NULL);
+    Probe *probe = probe_start(nullptr);
     merge_client("4294970003", new_client("4294970003", "'IOUserClientCreator':'pid 9, a, b ('"));
     merge_client("4294970004", new_client("4294970004", "'IOUserClientCreator':'pid 10, '"));
     merge_client("4294970005", new_client("4294970005", "'IOUserClientCreator':'pid x, y'"));
@@ -39,7 +39,7 @@ Test(gpu, a_creator_may_hold_commas_spaces_or_nothing) {
 Test(gpu, unreadable_usage_is_not_empty_usage) {
     static const char *const unreadable[] = {"null", "7", "[{'API':'Metal'}]", "['text']",
                                              "[{'accumulatedGPUTime':-1}]"};
-    Probe *probe = probe_start(NULL);
+    Probe *probe = probe_start(nullptr);
     for (size_t i = 0; i < COUNT_OF(unreadable); i++) {
         merge_client(PYTHON_CLIENT,
                      scratch_format("{'properties':{'AppUsage':%s}}", unreadable[i]));
@@ -54,7 +54,7 @@ Test(gpu, unreadable_usage_is_not_empty_usage) {
 }
 
 Test(gpu, a_walk_that_misses_a_living_client_fails) {
-    Probe *probe = probe_start(NULL);
+    Probe *probe = probe_start(nullptr);
     probe_read(probe);
     for (size_t listed = 0; listed < 2; listed++) {
         simmac_end_walk_after(listed);
@@ -68,7 +68,7 @@ Test(gpu, a_walk_that_misses_a_living_client_fails) {
 }
 
 Test(gpu, a_missed_client_is_not_given_up_however_often_it_is_missed) {
-    Probe *probe = probe_start(NULL);
+    Probe *probe = probe_start(nullptr);
     probe_read(probe);
     for (int walk = 0; walk < 3; walk++) {
         simmac_end_walk_after(1);
@@ -81,7 +81,7 @@ Test(gpu, a_missed_client_is_not_given_up_however_often_it_is_missed) {
 Test(gpu, a_client_met_while_it_was_ending_fails_no_walk) {
     static const char change[] =
         "'registry':{'" ACCELERATOR "':{'children':{'" PYTHON_CLIENT "':%s}}}";
-    Probe *probe = probe_start(NULL);
+    Probe *probe = probe_start(nullptr);
     probe_read(probe);
     MERGE(change, "{'ending':true}");
     EXPECT_COUNT(probe_tick(probe), "clients", 2);
@@ -91,7 +91,7 @@ Test(gpu, a_client_met_while_it_was_ending_fails_no_walk) {
 }
 
 Test(gpu, a_newcomer_that_cannot_be_identified_fails_the_walk) {
-    Probe *probe = probe_start(NULL);
+    Probe *probe = probe_start(nullptr);
     simmac_fail("IORegistryEntryCreateCFProperty:IOUserClientCreator", 0, 1);
     simmac_fail("IORegistryEntryCreateCFProperties", 0, 1);
     EXPECT_REASON(probe_read(probe), "clients", "cut short");
@@ -100,7 +100,7 @@ Test(gpu, a_newcomer_that_cannot_be_identified_fails_the_walk) {
 }
 
 Test(gpu, a_client_that_ends_during_the_walk_does_not_fail_it) {
-    Probe *probe = probe_start(NULL);
+    Probe *probe = probe_start(nullptr);
     simmac_apply_before("IOIteratorNext", 3,
                         "{'merge':{'registry':{'" ACCELERATOR "':{'children':{'" PYTHON_CLIENT
                         "':null}}}}}");
@@ -109,7 +109,7 @@ Test(gpu, a_client_that_ends_during_the_walk_does_not_fail_it) {
 }
 
 Test(gpu, statistics_are_matched_by_their_whole_key) {
-    Probe *probe = probe_start(NULL);
+    Probe *probe = probe_start(nullptr);
     probe_read(probe);
     json_t *gauges = value_at(probe_tick(probe), "gauges");
     EXPECT_NUMBER(gauges, "gpu_device_percent", 61);
@@ -127,7 +127,7 @@ Test(gpu, statistics_are_matched_by_their_whole_key) {
 }
 
 Test(gpu, each_accelerators_first_percentages_are_dropped) {
-    Probe *probe = probe_start(NULL);
+    Probe *probe = probe_start(nullptr);
     json_t *reading = probe_read(probe);
     EXPECT_REASON(reading, "gauges.gpu_device_percent", "first");
     EXPECT_NUMBER(reading, "gauges.gpu_memory_bytes", 3e9);
@@ -143,7 +143,7 @@ Test(gpu, each_accelerators_first_percentages_are_dropped) {
 
 Test(gpu, readings_between_ticks_leave_the_statistics_alone) {
     static const char call[] = "IORegistryEntryCreateCFProperty:PerformanceStatistics";
-    Probe *probe = probe_start(NULL);
+    Probe *probe = probe_start(nullptr);
     simmac_uses(call);
     probe_read_parts(probe, WANT_USAGE | WANT_GPU_POWER | WANT_SLOW);
     cr_expect_eq(simmac_uses(call), 0);
@@ -153,7 +153,7 @@ Test(gpu, readings_between_ticks_leave_the_statistics_alone) {
 }
 
 Test(gpu, the_machine_is_described_and_its_memory_limit_followed) {
-    Probe *probe = probe_start(NULL);
+    Probe *probe = probe_start(nullptr);
     EXPECT_JSON(probe_read(probe), "machine",
                 "{'model':'Apple M9','gpu_cores':12,'gpu_freq_mhz':[500,1000,1250],"
                 "'memory_bytes':17179869184}");
@@ -166,7 +166,7 @@ Test(gpu, of_very_many_states_those_that_ran_are_kept) {
     const char *states = "['100%',7]";
     for (int percent = 99; percent >= 0; percent--)
         states = scratch_format("%s,['%d%%',%d]", states, percent, percent == 5 ? 3 : 0);
-    Probe *probe = probe_start(NULL);
+    Probe *probe = probe_start(nullptr);
     MERGE("'ioreport':{'GPU_PPM':{'states':[%s]}}", states);
     EXPECT_JSON(probe_read(probe), "gpu_limit_states", "{'100%':7,'5%':3}");
     probe_stop(probe);
@@ -179,7 +179,7 @@ static const char intel_gpu[] =
     "'properties':{'IOUserClientCreator':'pid 700, python3'}}]}";
 
 Test(gpu, an_intel_mac_has_no_time_per_process_and_no_power) {
-    Probe *probe = probe_start(NULL);
+    Probe *probe = probe_start(nullptr);
     simmac_apply_text("{'registry':[%s],'ioreport':[],"
                       "'sysctl':{'machdep.cpu.brand_string':'Intel Core i7'}}",
                       intel_gpu);
@@ -195,7 +195,7 @@ Test(gpu, an_intel_mac_has_no_time_per_process_and_no_power) {
 }
 
 Test(gpu, one_of_two_gpus_is_not_passed_off_as_the_gpu) {
-    Probe *probe = probe_start(NULL);
+    Probe *probe = probe_start(nullptr);
     simmac_apply_text("{'registry':[%s,{'class':'AMD','inherits':['IOAccelerator'],'id':5}]}",
                       intel_gpu);
     probe_read(probe);
@@ -215,7 +215,7 @@ Test(gpu, a_virtual_mac_with_no_clients_is_not_idle) {
 }
 
 Test(gpu, a_driver_under_a_new_class_name_is_known_by_its_usage) {
-    Probe *probe = probe_start(NULL);
+    Probe *probe = probe_start(nullptr);
     MERGE("'registry':{'" ACCELERATOR "':{'class':'NewGPU','inherits':['IOAccelerator']}}");
     EXPECT_COUNT(probe_read(probe), "clients", 2);
     probe_stop(probe);

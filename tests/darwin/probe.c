@@ -4,7 +4,7 @@
 
 #include "daemon/recording/recording.h"
 
-json_t *notebook_machine(void) {
+json_t *notebook_machine() {
     return parse_json(scratch_read(SOURCE_ROOT "/tests/darwin/notebook.json"));
 }
 
@@ -41,10 +41,10 @@ void probe_read_parts(Probe *probe, unsigned wants) {
 
 json_t *probe_read(Probe *probe) {
     probe_read_parts(probe, WANT_FAST | WANT_SLOW);
-    RecordingWriter writer = {0};
-    Buffer line = {0};
+    RecordingWriter writer = {};
+    Buffer line = {};
     recording_write(&writer, &probe->current, &line);
-    json_t *reading = scratch_keep_json(json_loadb(line.items, line.count, 0, NULL));
+    json_t *reading = scratch_keep_json(json_loadb(line.items, line.count, 0, nullptr));
     json_object_set_new(reading, "machine", recording_machine_json(&probe->current.machine));
     ARRAY_FREE(&line);
     recording_writer_finish(&writer);

@@ -22,8 +22,8 @@ typedef struct {
     Reading current, fresh;
 } Probe;
 
-json_t *notebook_machine(void);
-/* Loads the machine, or notebook.json for NULL. Nothing has been read yet. */
+json_t *notebook_machine();
+/* Loads the machine, or notebook.json for nullptr. Nothing has been read yet. */
 Probe *probe_start(const json_t *machine);
 /* Asserts that the source has left nothing behind. */
 void probe_stop(Probe *probe);

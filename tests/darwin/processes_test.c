@@ -14,7 +14,7 @@ TestSuite(processes, .timeout = 120);
     "'rusage':{'ri_proc_start_abstime':23976000000,'ri_phys_footprint':777}}}}}"
 
 Test(processes, every_counter_is_in_its_unit) {
-    Probe *probe = probe_start(NULL);
+    Probe *probe = probe_start(nullptr);
     MERGE_PYTHON(
         "'rusage':{'ri_system_time':24,'ri_child_user_time':48,'ri_child_system_time':24,"
         "'ri_runnable_time':96,'ri_billed_system_time':120,'ri_serviced_system_time':144,"
@@ -36,7 +36,7 @@ Test(processes, every_counter_is_in_its_unit) {
 }
 
 Test(processes, another_users_has_an_identity_and_no_counters) {
-    Probe *probe = probe_start(NULL);
+    Probe *probe = probe_start(nullptr);
     MERGE("'processes':{'400':{'path':'/usr/libexec/com.apple.a.very.long.name'}}");
     EXPECT_JSON(probe_read(probe), "processes.400",
                 "{'id':400,'name':'com.apple.a.very.long.name','ppid':1,'parent_id':1,'app':'40',"
@@ -48,21 +48,21 @@ Test(processes, what_the_system_does_not_collect_is_not_zero) {
     static const char *const counters[] = {"cpu_energy_nj", "cycles", "instructions",
                                            "neural_bytes"};
     for (int collected = 0; collected <= 1; collected++) {
-        Probe *probe = probe_start(NULL);
+        Probe *probe = probe_start(nullptr);
         simmac_set_macos(collected ? 15 : 14);
         MERGE("'sysctl':{'kern.pervasive_energy':%d},"
               "'processes':{'700':{'rusage':{'ri_energy_nj':0}}}",
               collected);
         json_t *process = value_at(probe_read(probe), "processes.700");
         for (size_t i = 0; i < COUNT_OF(counters); i++)
-            cr_expect_eq(json_object_get(process, counters[i]) != NULL, collected, "%s",
+            cr_expect_eq(json_object_get(process, counters[i]) != nullptr, collected, "%s",
                          counters[i]);
         probe_stop(probe);
     }
 }
 
 Test(processes, a_zombie_keeps_its_totals_and_holds_no_memory) {
-    Probe *probe = probe_start(NULL);
+    Probe *probe = probe_start(nullptr);
     probe_read(probe);
     simmac_advance(NS_PER_S);
     MERGE("'processes':{'700':{'zombie':true},'400':{'zombie':true}}");
@@ -78,7 +78,7 @@ Test(processes, a_zombie_keeps_its_totals_and_holds_no_memory) {
 }
 
 Test(processes, an_exec_brings_a_new_name_script_and_task) {
-    Probe *probe = probe_start(NULL);
+    Probe *probe = probe_start(nullptr);
     probe_read(probe);
     MERGE_PYTHON("'args':['python3','serve.py'],'vm_info':{'ledger_tag_graphics_footprint':1}");
     json_t *process = value_at(probe_tick(probe), "processes.700");
@@ -93,7 +93,7 @@ Test(processes, an_exec_brings_a_new_name_script_and_task) {
 }
 
 Test(processes, an_idle_one_costs_two_calls_and_is_still_current) {
-    Probe *probe = probe_start(NULL);
+    Probe *probe = probe_start(nullptr);
     MERGE_PYTHON("'rusage':{'ri_user_time':5,'ri_energy_nj':5}");
     MERGE("'registry':{'" ACCELERATOR "':{'children':{'" WINDOW_SERVER_CLIENT "':null}}}");
     probe_read(probe);
@@ -136,7 +136,7 @@ Test(processes, a_pid_reused_before_any_call_never_mixes_two_processes) {
                                         "task_info", "sysctl"};
     for (size_t call = 0; call < COUNT_OF(calls); call++) {
         for (uint64_t after = 0; after < (call ? 6 : 40); after++) {
-            Probe *probe = probe_start(NULL);
+            Probe *probe = probe_start(nullptr);
             simmac_apply_before(calls[call], after, STRANGER);
             for (int tick = 0; tick < 3; tick++)
                 expect_one_process(find_at(probe_tick(probe), "processes.700"),
@@ -147,10 +147,10 @@ Test(processes, a_pid_reused_before_any_call_never_mixes_two_processes) {
 }
 
 Test(processes, an_empty_first_argument_does_not_shift_a_variable_in) {
-    Probe *probe = probe_start(NULL);
+    Probe *probe = probe_start(nullptr);
     Kernel *kernel = kernel_create();
-    StringBlock arguments = {0};
-    StringBlock environment = {0};
+    StringBlock arguments = {};
+    StringBlock environment = {};
     for (int length = 1; length <= 9; length++) {
         MERGE("'processes':{'700':{'path':'/%.*s','args':['','a'],'env':['KEY=secret']}}", length,
               "xxxxxxxxx");

@@ -20,7 +20,7 @@ static const char *coprocessor_channel(const char *name, int value) {
 }
 
 Test(rails, each_is_scaled_by_its_own_unit) {
-    Probe *probe = probe_start(NULL);
+    Probe *probe = probe_start(nullptr);
     json_t *energy = value_at(probe_read(probe), "energy");
     EXPECT_JSON(energy, "gpu", "{'nj':10000000000000,'at_ns':1000000000000}");
     EXPECT_NUMBER(energy, "cpu.nj", 4e12);
@@ -30,7 +30,7 @@ Test(rails, each_is_scaled_by_its_own_unit) {
 }
 
 Test(rails, an_unknown_unit_is_not_guessed) {
-    Probe *probe = probe_start(NULL);
+    Probe *probe = probe_start(nullptr);
     MERGE("'ioreport':{'CPU Energy':{'unit':'mWh'},'ANE0':{'unit':''},'DRAM0':{'unit':' uJ '}}");
     json_t *reading = probe_read(probe);
     EXPECT_REASON(reading, "energy.cpu", "unknown unit \"mWh\"");
@@ -40,7 +40,7 @@ Test(rails, an_unknown_unit_is_not_guessed) {
 }
 
 Test(rails, dies_are_added_and_parts_are_not) {
-    Probe *probe = probe_start(NULL);
+    Probe *probe = probe_start(nullptr);
     set_channels(ARGS(millijoules("DIE_0_CPU Energy", 7), millijoules("  DIE_1_CPU Energy ", 2),
                       millijoules("DIE_0_PACC0_CPU0", 100), millijoules("PCPU", 100),
                       millijoules("ANE0_0", 3), millijoules("ANE0_1", 1),
@@ -56,7 +56,7 @@ Test(rails, dies_are_added_and_parts_are_not) {
 }
 
 Test(rails, a_die_that_goes_missing_fails_the_sum_until_it_is_back) {
-    Probe *probe = probe_start(NULL);
+    Probe *probe = probe_start(nullptr);
     set_channels(ARGS(millijoules("ANE0_0", 10), millijoules("ANE0_1", 10)));
     EXPECT_NUMBER(probe_read(probe), "energy.ane.nj", 20e6);
     set_channels(ARGS(millijoules("ANE0_0", 30)));
@@ -69,7 +69,7 @@ Test(rails, a_die_that_goes_missing_fails_the_sum_until_it_is_back) {
 }
 
 Test(rails, a_die_that_joins_or_resets_restarts_the_sum) {
-    Probe *probe = probe_start(NULL);
+    Probe *probe = probe_start(nullptr);
     set_channels(ARGS(millijoules("ANE0_0", 10)));
     EXPECT_NUMBER(probe_read(probe), "energy.ane.nj", 10e6);
     set_channels(ARGS(millijoules("ANE0_0", 11), millijoules("ANE0_1", 9000)));
@@ -82,7 +82,7 @@ Test(rails, a_die_that_joins_or_resets_restarts_the_sum) {
 }
 
 Test(rails, a_die_that_stops_publishing_fails_the_sum) {
-    Probe *probe = probe_start(NULL);
+    Probe *probe = probe_start(nullptr);
     set_channels(ARGS(millijoules("DIE_0_CPU Energy", 7),
                       energy_channel("DIE_1_CPU Energy", "mJ", "'value':2,'published_s':999.5")));
     EXPECT_JSON(probe_read(probe), "energy.cpu", "{'nj':9000000,'at_ns':1000000000000}");
@@ -92,7 +92,7 @@ Test(rails, a_die_that_stops_publishing_fails_the_sum) {
 }
 
 Test(rails, the_invalid_value_fails_one_rail_for_one_read) {
-    Probe *probe = probe_start(NULL);
+    Probe *probe = probe_start(nullptr);
     set_channels(ARGS(millijoules("CPU Energy", 7), millijoules("ANE0_0", 1),
                       energy_channel("ANE0_1", "mJ", "'value':null")));
     json_t *reading = probe_read(probe);
@@ -104,7 +104,7 @@ Test(rails, the_invalid_value_fails_one_rail_for_one_read) {
 }
 
 Test(rails, a_missing_publish_time_is_unknown) {
-    Probe *probe = probe_start(NULL);
+    Probe *probe = probe_start(nullptr);
     set_channels(ARGS(energy_channel("CPU Energy", "mJ", "'value':7,'published_s':null"),
                       energy_channel("DRAM", "mJ", "'value':7,'published_s':0"),
                       energy_channel("ANE", "mJ", "'value':7,'published_s':998.25")));
@@ -116,7 +116,7 @@ Test(rails, a_missing_publish_time_is_unknown) {
 }
 
 Test(rails, the_coprocessor_is_asked_only_for_what_the_model_lacks) {
-    Probe *probe = probe_start(NULL);
+    Probe *probe = probe_start(nullptr);
     set_channels(ARGS(millijoules("CPU Energy", 7), coprocessor_channel("ANE", 0),
                       coprocessor_channel("DRAM", 8), coprocessor_channel("GPU", 9)));
     probe_read(probe);
@@ -125,7 +125,7 @@ Test(rails, the_coprocessor_is_asked_only_for_what_the_model_lacks) {
     EXPECT_NUMBER(reading, "energy.dram.nj", 8e6);
     probe_stop(probe);
 
-    probe = probe_start(NULL);
+    probe = probe_start(nullptr);
     set_channels(ARGS(millijoules("ANE0", 1), millijoules("DRAM0", 2),
                       coprocessor_channel("ANE", 50), coprocessor_channel("DRAM", 60)));
     EXPECT_NUMBER(probe_read(probe), "energy.dram.nj", 2e6);
@@ -134,7 +134,7 @@ Test(rails, the_coprocessor_is_asked_only_for_what_the_model_lacks) {
 }
 
 Test(rails, a_coprocessor_that_never_fills_its_channels_is_not_zero_watts) {
-    Probe *probe = probe_start(NULL);
+    Probe *probe = probe_start(nullptr);
     set_channels(ARGS(coprocessor_channel("ANE", 0), coprocessor_channel("DRAM", 0)));
     probe_read(probe);
     json_t *reading = probe_tick(probe);
@@ -147,12 +147,12 @@ Test(rails, a_refused_group_leaves_the_others_and_comes_back) {
     static const char *const parts[][2] = {
         {"Energy Model", "energy.gpu"}, {"GPU Stats", "gpu_states"}, {"CPU Stats", "cpu_clusters"}};
     for (size_t refused = 0; refused < COUNT_OF(parts); refused++) {
-        Probe *probe = probe_start(NULL);
+        Probe *probe = probe_start(nullptr);
         simmac_refuse_group(parts[refused][0], true);
         json_t *reading = probe_read(probe);
         for (size_t i = 0; i < COUNT_OF(parts); i++)
-            cr_expect_eq(find_at(reading, parts[i][1]) == NULL, i == refused, "%s", parts[i][1]);
-        cr_expect_eq(find_at(reading, "energy.cpu") == NULL, refused == 0);
+            cr_expect_eq(find_at(reading, parts[i][1]) == nullptr, i == refused, "%s", parts[i][1]);
+        cr_expect_eq(find_at(reading, "energy.cpu") == nullptr, refused == 0);
         EXPECT_CONTAINS(text_at(value_at(reading, "errors"), parts[refused][1]), "refused");
         simmac_refuse_group(parts[refused][0], false);
         EXPECT_ABSENT(probe_tick(probe), "errors");
@@ -161,7 +161,7 @@ Test(rails, a_refused_group_leaves_the_others_and_comes_back) {
 }
 
 Test(rails, a_new_loss_is_not_kept_waiting_by_a_channel_that_never_was) {
-    Probe *probe = probe_start(NULL);
+    Probe *probe = probe_start(nullptr);
     MERGE("'ioreport':{'GPU_PPM':null}");
     for (int i = 0; i < 70; i++)
         probe_tick(probe);
@@ -172,7 +172,7 @@ Test(rails, a_new_loss_is_not_kept_waiting_by_a_channel_that_never_was) {
 }
 
 Test(rails, each_thread_samples_one_driver_once) {
-    Probe *probe = probe_start(NULL);
+    Probe *probe = probe_start(nullptr);
     probe_read_parts(probe, WANT_FAST);
     EXPECT_JSON(scratch_keep_json(simmac_take_calls()), "ioreport", "{'gpu':1}");
     probe_read_parts(probe, WANT_SLOW);

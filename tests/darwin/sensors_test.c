@@ -9,7 +9,7 @@ static void set_key(const char *key, float value) {
 }
 
 Test(sensors, a_healthy_controller) {
-    Probe *probe = probe_start(NULL);
+    Probe *probe = probe_start(nullptr);
     json_t *gauges = value_at(probe_read(probe), "gauges");
     EXPECT_NUMBER(gauges, "gpu_temp_c", 55);
     EXPECT_NUMBER(gauges, "cpu_temp_c", 65);
@@ -19,7 +19,7 @@ Test(sensors, a_healthy_controller) {
 }
 
 Test(sensors, placeholders_are_left_out_read_by_read) {
-    Probe *probe = probe_start(NULL);
+    Probe *probe = probe_start(nullptr);
     set_key("Tg0K", -4);
     set_key("Tg1a", NAN);
     set_key("Tg1b", 400);
@@ -35,7 +35,7 @@ Test(sensors, placeholders_are_left_out_read_by_read) {
 }
 
 Test(sensors, the_die_s_figure_gives_way_while_it_repeats_a_placeholder) {
-    Probe *probe = probe_start(NULL);
+    Probe *probe = probe_start(nullptr);
     set_key("Te04", 30);
     set_key("Te05", 35);
     set_key("Tp00", 40);
@@ -47,7 +47,7 @@ Test(sensors, the_die_s_figure_gives_way_while_it_repeats_a_placeholder) {
     EXPECT_NUMBER(probe_tick(probe), "gauges.cpu_temp_c", 40.25);
     probe_stop(probe);
 
-    probe = probe_start(NULL);
+    probe = probe_start(nullptr);
     set_key("Tp00", 40);
     set_key("TCMb", 40);
     EXPECT_REASON(probe_read(probe), "gauges.cpu_temp_c", "powered down");
@@ -55,7 +55,7 @@ Test(sensors, the_die_s_figure_gives_way_while_it_repeats_a_placeholder) {
 }
 
 Test(sensors, the_die_s_figure_is_used_whatever_the_cores_say) {
-    Probe *probe = probe_start(NULL);
+    Probe *probe = probe_start(nullptr);
     set_key("Tp01", 8.4F);
     set_key("Tp05", 90);
     EXPECT_NUMBER(probe_read(probe), "gauges.cpu_temp_c", 65);
@@ -63,7 +63,7 @@ Test(sensors, the_die_s_figure_is_used_whatever_the_cores_say) {
 }
 
 Test(sensors, without_the_die_s_figure_the_live_cores_are_averaged) {
-    Probe *probe = probe_start(NULL);
+    Probe *probe = probe_start(nullptr);
     MERGE("'smc':{'TCMb':null}");
     set_key("Te04", 30);
     set_key("Tp0A", 36);
@@ -74,7 +74,7 @@ Test(sensors, without_the_die_s_figure_the_live_cores_are_averaged) {
 }
 
 Test(sensors, a_privileged_key_costs_no_other) {
-    Probe *probe = probe_start(NULL);
+    Probe *probe = probe_start(nullptr);
     MERGE("'smc':{'Tg0K':[null,null],'PSTR':[null,null],'FOff':[null,null]}");
     json_t *reading = probe_read(probe);
     EXPECT_NUMBER(reading, "gauges.gpu_temp_c", 55);
@@ -86,7 +86,7 @@ Test(sensors, a_privileged_key_costs_no_other) {
 }
 
 Test(sensors, an_intel_controller_speaks_fixed_point) {
-    Probe *probe = probe_start(NULL);
+    Probe *probe = probe_start(nullptr);
     simmac_apply_text("{'smc':{'F0Ac':['fpe2','1f42'],'PSTR':['sp78','0c80'],"
                       "'TC0P':['sp78','3600'],'Tp0P':['sp78','3000']}}");
     json_t *reading = probe_read(probe);
@@ -99,7 +99,7 @@ Test(sensors, an_intel_controller_speaks_fixed_point) {
 }
 
 Test(sensors, a_stopped_fan_is_zero_and_no_fan_is_unknown) {
-    Probe *probe = probe_start(NULL);
+    Probe *probe = probe_start(nullptr);
     MERGE("'smc':{'F0Ac':null,'F1Ac':null}");
     EXPECT_REASON(probe_read(probe), "gauges.fan_rpm", "no fan");
     set_key("F0Ac", 0);
@@ -121,7 +121,7 @@ Test(sensors, the_search_finds_every_key_wherever_the_range_lies) {
             sum += prefix == 2 ? 20 + i : 0;
             count += prefix == 2;
         }
-        Probe *probe = probe_start(NULL);
+        Probe *probe = probe_start(nullptr);
         simmac_apply_text("{'smc':{%s}}", keys);
         EXPECT_NUMBER(probe_read(probe), "gauges.gpu_temp_c", sum / count);
         probe_stop(probe);
@@ -129,7 +129,7 @@ Test(sensors, the_search_finds_every_key_wherever_the_range_lies) {
 }
 
 Test(sensors, the_battery_is_followed_and_a_desktop_has_none) {
-    Probe *probe = probe_start(NULL);
+    Probe *probe = probe_start(nullptr);
     json_t *reading = probe_read(probe);
     EXPECT_NUMBER(reading, "gauges.battery_percent", 80);
     EXPECT_NUMBER(reading, "gauges.on_battery", 1);
@@ -139,14 +139,14 @@ Test(sensors, the_battery_is_followed_and_a_desktop_has_none) {
     EXPECT_REASON(reading, "gauges.battery_percent", "no charge");
     probe_stop(probe);
 
-    probe = probe_start(NULL);
+    probe = probe_start(nullptr);
     simmac_apply_text("{'battery':null}");
     EXPECT_REASON(probe_read(probe), "gauges.on_battery", "no battery");
     probe_stop(probe);
 }
 
 Test(sensors, memory_pressure_and_cpu_ticks) {
-    Probe *probe = probe_start(NULL);
+    Probe *probe = probe_start(nullptr);
     simmac_apply_text(
         "{'host':{'cpu_ticks':[[4294967290,10,7],[20,1,3]],'vm':{'internal_page_count':1000,"
         "'purgeable_count':100,'wire_count':50,'compressor_page_count':25,"

@@ -5,7 +5,7 @@
 #include "tests/fuzz/fuzz.h"
 
 static const MetricTable *const tables[] = {&system_metrics, &process_metrics, &account_metrics,
-                                            NULL};
+                                            nullptr};
 
 static void check_condition(const Condition *condition) {
     double limit = condition->limit;
@@ -19,8 +19,8 @@ static void check_condition(const Condition *condition) {
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     char *text = fuzz_text(data, size);
-    Conditions conditions = {0};
-    Problem problem = {0};
+    Conditions conditions = {};
+    Problem problem = {};
     if (conditions_parse(&conditions, text, tables, &problem)) {
         FUZZ_CHECK(conditions.count > 0);
         for (size_t i = 0; i < conditions.count; i++)

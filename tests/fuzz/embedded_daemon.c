@@ -12,7 +12,7 @@
 #include "tests/fuzz/fuzz.h"
 
 /* An id that a fuzzer will not hit upon. */
-#define LAST_ID 7046029254386353131
+constexpr int64_t LAST_ID = 7046029254386353131;
 #define TEXT_OF(number) #number
 #define LAST_REQUEST(id) "\n{\"method\":\"status\",\"id\":" TEXT_OF(id) "}"
 
@@ -23,7 +23,7 @@ static struct sockaddr_un address = {.sun_family = AF_UNIX};
 static uv_loop_t loop;
 static Daemon *running;
 
-static void remove_folder(void) {
+static void remove_folder() {
     if (running)
         embedded_daemon_stop();
     unlink(recording_path);
@@ -44,18 +44,18 @@ static void save_recording(const void *recording, size_t size) {
     FUZZ_CHECK(fclose(file) == 0);
 }
 
-static void finish_loop(void) {
+static void finish_loop() {
     uv_run(&loop, UV_RUN_DEFAULT);
     if (running)
         daemon_destroy(running);
-    running = NULL;
+    running = nullptr;
     FUZZ_CHECK(uv_loop_close(&loop) == 0);
 }
 
 bool embedded_daemon_start(const void *recording, size_t size) {
     save_recording(recording, size);
-    char *argv[] = {"gpuprocd", "--socket", address.sun_path, "--replay", recording_path, "--speed",
-                    "max",      NULL};
+    char *argv[] = {"gpuprocd", "--socket", address.sun_path, "--replay", recording_path,
+                    "--speed",  "max",      nullptr};
     int status;
     optind = 0;
     FUZZ_CHECK(uv_loop_init(&loop) == 0);
@@ -71,7 +71,7 @@ bool embedded_daemon_start(const void *recording, size_t size) {
     return false;
 }
 
-void embedded_daemon_stop(void) {
+void embedded_daemon_stop() {
     daemon_stop(running);
     finish_loop();
 }
@@ -81,7 +81,7 @@ static bool take_replies(Buffer *unread, json_t *replies) {
     const char *end;
     while (unread->count && (end = memchr(unread->items, '\n', unread->count))) {
         size_t bytes = (size_t)(end - unread->items) + 1;
-        json_t *reply = json_loadb(unread->items, bytes, JSON_DECODE_INT_AS_REAL, NULL);
+        json_t *reply = json_loadb(unread->items, bytes, JSON_DECODE_INT_AS_REAL, nullptr);
         json_t *error = json_object_get(reply, "error");
         FUZZ_CHECK(json_object_size(reply) == 2 && json_object_get(reply, "id"));
         FUZZ_CHECK(error ? json_string_length(json_object_get(error, "message")) > 0
@@ -100,8 +100,8 @@ json_t *embedded_daemon_exchange(const void *bytes, size_t size, size_t piece_by
     int fd = socket(AF_UNIX, SOCK_STREAM, 0);
     FUZZ_CHECK(fd >= 0 && connect(fd, (struct sockaddr *)&address, sizeof address) == 0);
     fcntl(fd, F_SETFL, O_NONBLOCK);
-    Buffer unsent = {0};
-    Buffer unread = {0};
+    Buffer unsent = {};
+    Buffer unread = {};
     buffer_append(&unsent, bytes, size);
     buffer_append_text(&unsent, LAST_REQUEST(LAST_ID));
     json_t *replies = json_array();

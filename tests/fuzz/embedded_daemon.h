@@ -2,15 +2,14 @@
 #pragma once
 
 #include <jansson.h>
-#include <stdbool.h>
 
 /* Replays the recording to its end. False if the daemon refuses it. */
 bool embedded_daemon_start(const void *recording, size_t size);
-void embedded_daemon_stop(void);
+void embedded_daemon_stop();
 
 /* Sends the bytes on a new connection, in pieces, and returns a new array of the replies. Checks
  * that each is well formed, and that a good request after those bytes is still answered
  * unless the daemon has ended. */
 json_t *embedded_daemon_exchange(const void *bytes, size_t size, size_t piece_bytes);
-/* The result of one request, as a new reference, or NULL for an error. */
+/* The result of one request, as a new reference, or nullptr for an error. */
 json_t *embedded_daemon_ask(const char *request);

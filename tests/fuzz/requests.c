@@ -2,9 +2,7 @@
 #include "tests/fuzz/embedded_daemon.h"
 #include "tests/fuzz/fuzz.h"
 
-int LLVMFuzzerInitialize(int *argc, char ***argv) {
-    (void)argc;
-    (void)argv;
+int LLVMFuzzerInitialize(int *, char ***) {
     static char recording[16384];
     FILE *file = fopen(FUZZ_FOLDER "/corpus/recording/busy.jsonl", "r");
     FUZZ_CHECK(file);

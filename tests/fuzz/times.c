@@ -5,7 +5,7 @@
 #include "common/moment.h"
 #include "tests/fuzz/fuzz.h"
 
-#define NOW_S 1900000000.0
+constexpr double NOW_S = 1900000000.0;
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     setenv("TZ", "CET-1CEST,M3.5.0,M10.5.0/3", 0);

@@ -11,7 +11,7 @@ TestSuite(framer, .timeout = 120);
 static void describe_frames(Framer *framer, bool at_end, Buffer *out) {
     Frame frame;
     while (framer_next(framer, at_end, &frame)) {
-        json_t *value = frame.too_large ? NULL : json_loadb(frame.text, frame.bytes, 0, NULL);
+        json_t *value = frame.too_large ? nullptr : json_loadb(frame.text, frame.bytes, 0, nullptr);
         const char *method = json_string_value(json_object_get(value, "method"));
         buffer_append_text(out, frame.too_large ? "L" : method ? method : "!");
         json_decref(value);
@@ -22,8 +22,8 @@ static void describe_frames(Framer *framer, bool at_end, Buffer *out) {
 /* For each frame its method, "!" if it is no request or "L" if it is too large. "|" is the end of
  * the input, which arrives in random pieces of up to `most_bytes`. */
 static const char *frames_of(const char *text, size_t size, Dice *dice, size_t most_bytes) {
-    Framer framer = {0};
-    Buffer out = {0};
+    Framer framer = {};
+    Buffer out = {};
     for (size_t at = 0; at < size;) {
         size_t piece = dice ? min_u64(size - at, 1 + dice_below(dice, most_bytes)) : size;
         framer_feed(&framer, text + at, piece);
@@ -38,7 +38,7 @@ static const char *frames_of(const char *text, size_t size, Dice *dice, size_t m
 }
 
 static void expect_frames(const char *text, const char *wanted) {
-    cr_expect_str_eq(frames_of(text, strlen(text), NULL, 0), wanted, "whole: %.80s", text);
+    cr_expect_str_eq(frames_of(text, strlen(text), nullptr, 0), wanted, "whole: %.80s", text);
     cr_expect_str_eq(frames_of(text, strlen(text), &(Dice){1}, 1), wanted, "bytewise: %.80s", text);
 }
 
@@ -90,8 +90,8 @@ Test(framer, draws_the_size_limit_exactly) {
 }
 
 Test(framer, holds_nothing_of_an_endless_line) {
-    Framer framer = {0};
-    Buffer out = {0};
+    Framer framer = {};
+    Buffer out = {};
     const char *piece = padded("x", 4096, "x");
     for (int i = 0; i < 1000; i++) {
         framer_feed(&framer, piece, strlen(piece));
@@ -118,8 +118,8 @@ Test(framer, finds_every_request_among_bad_lines_under_any_split) {
     };
     Dice dice = {20};
     for (int round = 0; round < 300; round++) {
-        Buffer text = {0};
-        Buffer wanted = {0};
+        Buffer text = {};
+        Buffer wanted = {};
         for (int i = 0; i < 30; i++) {
             const char *const *sample = samples[dice_below(&dice, COUNT_OF(samples))];
             buffer_append_text(&text, sample[0]);
@@ -138,11 +138,11 @@ Test(framer, cuts_noise_the_same_under_any_split) {
         "\"", "\\", "\"id\":", "\xEF", GOOD, "\n", "\n{", "\r", "{\"a\":", "\xEF\xBB\xBF"};
     Dice dice = {21};
     for (int round = 0; round < 2000; round++) {
-        Buffer text = {0};
+        Buffer text = {};
         for (int i = 0; i < 40; i++)
             buffer_append_text(&text, tokens[dice_below(&dice, COUNT_OF(tokens))]);
         cr_assert_str_eq(frames_of(text.items, text.count, &dice, 6),
-                         frames_of(text.items, text.count, NULL, 0));
+                         frames_of(text.items, text.count, nullptr, 0));
         ARRAY_FREE(&text);
     }
 }

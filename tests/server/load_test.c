@@ -7,7 +7,7 @@
 TestSuite(load, .timeout = 120);
 
 static const char *repeated(const char *text, int count) {
-    Buffer all = {0};
+    Buffer all = {};
     for (int i = 0; i < count; i++)
         buffer_append_text(&all, text);
     buffer_append(&all, "", 1);
@@ -23,10 +23,10 @@ static void expect_connection_limit(const char *ulimit_flags, int limit) {
     const char *program = STUB_SERVER;
     TestDaemon *stub = test_daemon_start(ARGS("sh", "-c", script, program));
     WAIT_UNTIL(stub_count(stub, "connections") == 1);
-    Connection *last = NULL;
+    Connection *last = nullptr;
     for (int i = 1; i < limit; i++) {
         last = connection_open(stub->socket_path);
-        EXPECT_TEXT(connection_request(last, "pad", NULL), "result", "");
+        EXPECT_TEXT(connection_request(last, "pad", nullptr), "result", "");
     }
     for (int i = 0; i < 100; i++) {
         Connection *extra = connection_open(stub->socket_path);
@@ -35,7 +35,7 @@ static void expect_connection_limit(const char *ulimit_flags, int limit) {
         connection_close(extra);
     }
     connection_close(last);
-    EXPECT_NUMBER(connection_request(connection_open(stub->socket_path), "counts", NULL),
+    EXPECT_NUMBER(connection_request(connection_open(stub->socket_path), "counts", nullptr),
                   "result.connections", limit);
     test_daemon_stop(stub);
 }
@@ -81,7 +81,7 @@ Test(load, drops_the_longest_stalled_once_too_much_is_held) {
     for (int i = 0; i <= FITTING; i++) {
         greedy[i] = connection_open(stub->socket_path);
         connection_ask(greedy[i], "pad", scratch_format("{'bytes':%d}", MAX_REPLY_BYTES));
-        cr_assert_eq(recv(greedy[i]->socket, &(char){0}, 1, MSG_PEEK), 1);
+        cr_assert_eq(recv(greedy[i]->socket, &(char){}, 1, MSG_PEEK), 1);
     }
     WAIT_UNTIL(stub_count(stub, "connections") == 2 + FITTING);
     for (int i = 1; i <= FITTING; i++)

@@ -24,7 +24,7 @@ static void expect_refusal(const char *path, const char *cause) {
 static void expect_served(const char *path) {
     Connection *client;
     WAIT_UNTIL((client = connection_try(path)));
-    EXPECT_TEXT(connection_request(client, "pad", NULL), "result", "");
+    EXPECT_TEXT(connection_request(client, "pad", nullptr), "result", "");
 }
 
 static unsigned mode_of(const char *path) {

@@ -7,7 +7,7 @@
 
 #define STUB_SERVER BUILD_ROOT "/tests/server/stub-server"
 
-static inline TestDaemon *stub_start(void) {
+static inline TestDaemon *stub_start() {
     return test_daemon_start(ARGS(STUB_SERVER));
 }
 

@@ -25,9 +25,9 @@ static void on_abandon(void *context) {
     Stub *stub = lease->stub;
     stub->abandoned++;
     if (stub->held == lease->call)
-        stub->held = NULL;
+        stub->held = nullptr;
     if (stub->stream == lease->call)
-        stub->stream = NULL;
+        stub->stream = nullptr;
 }
 
 static void on_drain(void *context) {
@@ -46,7 +46,7 @@ static Call *keep(Stub *stub, Call *call) {
 /* A string of params.bytes bytes, quotes included. */
 static void send_padding(void (*send)(Call *, Encoded), Call *call, json_t *params) {
     size_t bytes = max_u64(2, (uint64_t)json_integer_value(json_object_get(params, "bytes")));
-    char *text = alloc_resize(NULL, bytes, 1);
+    char *text = alloc_resize(nullptr, bytes, 1);
     for (size_t i = 1; i < bytes; i++)
         text[i] = (char)('a' + i % 26);
     text[0] = text[bytes - 1] = '"';
@@ -58,7 +58,7 @@ static json_t *counts(const Stub *stub) {
     return json_pack("{sisisisisisbsi}", "connections", (int)server_connection_count(stub->server),
                      "abandoned", stub->abandoned, "drains", stub->drains, "requests",
                      stub->requests, "most_work_between_ticks", stub->most_work_between_ticks,
-                     "holding", stub->held != NULL, "backlog",
+                     "holding", stub->held != nullptr, "backlog",
                      stub->stream ? (int)call_backlog_bytes(stub->stream) : 0);
 }
 
@@ -82,7 +82,7 @@ static void handle(void *context, Call *call, const char *method, json_t *params
         stub->held = keep(stub, call);
     } else if (strcmp(method, "release") == 0 && stub->held) {
         call_reply(stub->held, json_string("released"));
-        stub->held = NULL;
+        stub->held = nullptr;
         call_reply(call, json_true());
     } else if (strcmp(method, "stream") == 0) {
         stub->stream = keep(stub, call);
@@ -93,7 +93,7 @@ static void handle(void *context, Call *call, const char *method, json_t *params
         call_reply(call, json_true());
     } else if (strcmp(method, "end") == 0 && stub->stream) {
         call_fail(stub->stream, ERROR_UNAVAILABLE, "bad \xff byte");
-        stub->stream = NULL;
+        stub->stream = nullptr;
         call_reply(call, json_true());
     } else {
         call_fail(call, ERROR_UNKNOWN_METHOD, "%s", method);
@@ -104,17 +104,16 @@ static void on_tick(uv_timer_t *tick) {
     ((Stub *)tick->data)->work_since_tick = 0;
 }
 
-static void on_terminate(uv_signal_t *terminate, int number) {
-    (void)number;
+static void on_terminate(uv_signal_t *terminate, int) {
     Stub *stub = terminate->data;
     server_stop(stub->server);
-    uv_close((uv_handle_t *)&stub->tick, NULL);
-    uv_close((uv_handle_t *)terminate, NULL);
+    uv_close((uv_handle_t *)&stub->tick, nullptr);
+    uv_close((uv_handle_t *)terminate, nullptr);
 }
 
 int main(int argc, char **argv) {
     uv_loop_t *loop = uv_default_loop();
-    Stub stub = {0};
+    Stub stub = {};
     SocketPath path;
     Problem problem;
     uv_signal_init(loop, &stub.terminate);

@@ -18,7 +18,7 @@ class Pathname
 end
 
 class Formula
-  %i[desc url version sha256 license depends_on uses_from_macos service test].each do |name|
+  %i[desc url version sha256 license depends_on uses_from_macos on_macos fails_with service test].each do |name|
     define_singleton_method(name) { |value = nil, &block| STATED[name] = value || block }
   end
 

@@ -167,7 +167,8 @@ Test(install, takes_more_connections_than_launchd_gives_files) {
     Stage *stage = stage_create();
     SERVICE_OK(stage, "install");
     for (int i = 0; i < 500; i++)
-        value_at(connection_request(connection_open(stage->socket_path), "status", NULL), "result");
+        value_at(connection_request(connection_open(stage->socket_path), "status", nullptr),
+                 "result");
     EXPECT_CONTAINS(SERVICE_OK(stage, "status"), "is running");
 }
 

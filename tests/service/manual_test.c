@@ -107,7 +107,7 @@ static void expect_completions(const char *shell) {
     program_require(shell);
     scratch_write("training.jsonl", "");
     REQUIRE(chdir(scratch_folder()) == 0, "cannot change folder");
-    Script script = {0};
+    Script script = {};
     for (size_t i = 0; i < COUNT_OF(lines); i++)
         add_line(&script, lines[i][0], lines[i][1]);
     if (command_find(commands, "run"))

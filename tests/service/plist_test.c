@@ -65,7 +65,7 @@ Test(plist, any_text_comes_back_as_it_went_in) {
             path = scratch_format("%s%s", path, pieces[dice_below(&dice, COUNT_OF(pieces))]);
         PlistFields fields = {
             .label = path, .arguments = ARGS(path, "--socket", path), .log = path};
-        char *text = scratch_keep(plist_render(&fields, &(Failure){0}));
+        char *text = scratch_keep(plist_render(&fields, &(Failure){}));
         Path found;
         REQUIRE(plist_find_argument(text, "--socket", &found) && strcmp(found.text, path) == 0,
                 "%s", text);

@@ -52,11 +52,11 @@ static Stage *create_for(uid_t uid, const char *home) {
     return stage;
 }
 
-Stage *stage_create(void) {
+Stage *stage_create() {
     return create_for(getuid(), scratch_path("home"));
 }
 
-Stage *stage_create_with_sudo(void) {
+Stage *stage_create_with_sudo() {
     const struct passwd *account = getuid() == 0 ? getpwnam("daemon") : getpwuid(getuid());
     if (!account)
         cr_skip_test("there is no account to act as");
@@ -118,7 +118,7 @@ json_t *parse_plist(const char *text) {
 
 json_t *daemon_status(const char *socket_path) {
     Connection *connection = connection_open(socket_path);
-    json_t *reply = connection_request(connection, "status", NULL);
+    json_t *reply = connection_request(connection, "status", nullptr);
     connection_close(connection);
     return value_at(reply, "result");
 }

@@ -18,9 +18,9 @@ typedef struct {
 } Stage;
 
 /* With somebody logged in at the screen. */
-Stage *stage_create(void);
+Stage *stage_create();
 /* Commands run as under sudo. If the tests run as root, the user really is another. */
-Stage *stage_create_with_sudo(void);
+Stage *stage_create_with_sudo();
 /* Copies the programs to a folder of the stage, and runs them from there from now on. */
 void stage_install_programs(Stage *stage, const char *folder, const char *gpuprocctl);
 

@@ -18,22 +18,21 @@ static const char *setting(const char *name) {
     return value;
 }
 
-LaunchdHost launchd_host(void) {
+LaunchdHost launchd_host() {
     return (LaunchdHost){
         .has_launchd = true,
         .volume = setting("STAGE_VOLUME"),
-        .root_uid = (uid_t)strtoul(setting("STAGE_ROOT_UID"), NULL, 10),
-        .patience_ms = (int)strtol(setting("STAGE_PATIENCE_MS"), NULL, 10),
+        .root_uid = (uid_t)strtoul(setting("STAGE_ROOT_UID"), nullptr, 10),
+        .patience_ms = (int)strtol(setting("STAGE_PATIENCE_MS"), nullptr, 10),
     };
 }
 
-static int run_serve(const Invocation *invocation, Session *session) {
-    (void)session;
+static int run_serve(const Invocation *invocation, Session *) {
     const char *address = invocation_text(invocation, &flag_service_listen);
     if (address && strcmp(address, "taken") == 0)
         return EXIT_FAILED;
     Path token = path_format("%s.token", invocation_text(invocation, &flag_socket));
-    if (!file_replace(token.text, address ? address : "default", &(Failure){0}))
+    if (!file_replace(token.text, address ? address : "default", &(Failure){}))
         return EXIT_FAILED;
     pause();
     return EXIT_DONE;

@@ -54,5 +54,5 @@ json_t *control_report(const json_t *command) {
     return json_pack("{sfsisIsoso*}", "awake_s", from_nano(simmac_awake_ns()), "blocked",
                      simmac_blocked_threads(), "held", (json_int_t)simmac_leaks(), "calls",
                      simmac_take_calls(), "uses",
-                     call ? json_integer((json_int_t)simmac_uses(call)) : NULL);
+                     call ? json_integer((json_int_t)simmac_uses(call)) : nullptr);
 }

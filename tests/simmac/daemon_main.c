@@ -39,19 +39,19 @@ static void *read_commands(void *context) {
             harness->line.count = 0;
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 /* Consumes the reply. */
 static void finish(Harness *harness, json_t *reply) {
-    Buffer text = {0};
+    Buffer text = {};
     buffer_append_json(&text, reply);
     printf("%.*s\n", (int)text.count, text.items);
     fflush(stdout);
     ARRAY_FREE(&text);
     json_decref(reply);
     json_decref(harness->command);
-    harness->command = NULL;
+    harness->command = nullptr;
     uv_timer_stop(&harness->heartbeat);
     uv_sem_post(&harness->line_done);
 }
@@ -113,7 +113,7 @@ static void harness_start(Harness *harness, uv_loop_t *loop) {
     uv_prepare_start(&harness->before_waiting, on_before_waiting);
     pthread_t thread;
     if (uv_sem_init(&harness->line_given, 0) || uv_sem_init(&harness->line_done, 0) ||
-        pthread_create(&thread, NULL, read_commands, harness))
+        pthread_create(&thread, nullptr, read_commands, harness))
         abort();
     pthread_detach(thread);
 }
@@ -121,7 +121,7 @@ static void harness_start(Harness *harness, uv_loop_t *loop) {
 static bool load(const char *path, Problem *problem) {
     if (!simmac_load_file(path, problem))
         return false;
-    json_t *machine = json_load_file(path, JSON_ALLOW_NUL, NULL);
+    json_t *machine = json_load_file(path, JSON_ALLOW_NUL, nullptr);
     const json_t *start = json_object_get(machine, "start");
     bool started = !start || control_apply(start, problem);
     json_decref(machine);

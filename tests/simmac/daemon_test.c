@@ -13,7 +13,7 @@
 TestSuite(whole_daemon, .timeout = 120);
 
 static SimDaemon *laptop_after(int seconds) {
-    SimDaemon *sim = sim_start(sim_machine(NULL), NULL);
+    SimDaemon *sim = sim_start(sim_machine(nullptr), nullptr);
     sim_tick(sim, seconds);
     return sim;
 }
@@ -155,7 +155,7 @@ Test(whole_daemon, shutdown_does_not_wait_for_hanging_sources) {
 }
 
 Test(whole_daemon, a_source_that_hangs_from_the_start_holds_up_no_snapshot) {
-    SimDaemon *sim = sim_start(sim_machine("{'block':'" FAST_CALL "'}"), NULL);
+    SimDaemon *sim = sim_start(sim_machine("{'block':'" FAST_CALL "'}"), nullptr);
     sim_tick(sim, 5);
     expect_unknown(snapshot_of(sim), "gpu_percent");
     sim_do(sim, "{'restore':null}");
@@ -192,7 +192,7 @@ Test(whole_daemon, sensors_are_read_every_ten_seconds_unless_someone_subscribes)
     cr_expect_eq(sim_uses(sim, SENSOR_READ) - before, 1, "polling must not speed them up");
 
     Connection *subscriber = connection_open(sim->daemon->socket_path);
-    connection_request(subscriber, "subscribe", NULL);
+    connection_request(subscriber, "subscribe", nullptr);
     cr_expect_eq(sensor_reads_in(sim, 10), 10);
     connection_close(subscriber);
     sim_tick(sim, 1);

@@ -43,7 +43,7 @@ json_t *sim_send(SimDaemon *sim, const json_t *command) {
     json_dumpf(command, sim->commands, JSON_COMPACT);
     fputc('\n', sim->commands);
     fflush(sim->commands);
-    json_t *reply = json_loadf(sim->replies, JSON_DISABLE_EOF_CHECK, NULL);
+    json_t *reply = json_loadf(sim->replies, JSON_DISABLE_EOF_CHECK, nullptr);
     REQUIRE(reply, "gpuprocd-sim ended: %s", program_err(sim->daemon->program));
     scratch_keep_json(reply);
     REQUIRE(!find_at(reply, "error"), "gpuprocd-sim: %s", text_at(reply, "error"));

@@ -7,7 +7,7 @@
 #include "tests/simmac/simmac.h"
 #include "tests/support/support.h"
 
-static void set_up(void) {
+static void set_up() {
     Problem problem;
     REQUIRE(simmac_load_file(SOURCE_ROOT "/tests/simmac/laptop.json", &problem), "%s",
             problem.text);
@@ -15,7 +15,7 @@ static void set_up(void) {
 
 TestSuite(iokit, .init = set_up, .timeout = 120);
 
-static io_iterator_t clients(void) {
+static io_iterator_t clients() {
     io_iterator_t walk;
     io_service_t accelerator = IOServiceGetMatchingService(0, IOServiceMatching("IOAccelerator"));
     cr_assert_eq(IORegistryEntryGetChildIterator(accelerator, kIOServicePlane, &walk), 0);
@@ -41,7 +41,7 @@ Test(iokit, a_walk_is_a_copy_whose_entries_may_be_dead) {
     io_object_t ended = IOIteratorNext(walk);
     cr_assert_eq(IORegistryEntryGetRegistryEntryID(ended, &id), MACH_SEND_INVALID_DEST);
     cr_assert_eq(id, 0);
-    cr_assert_null(IORegistryEntryCreateCFProperty(ended, CFSTR("AppUsage"), NULL, 0));
+    cr_assert_null(IORegistryEntryCreateCFProperty(ended, CFSTR("AppUsage"), nullptr, 0));
     cr_assert_eq(IORegistryEntryGetRegistryEntryID(IOIteratorNext(walk), &id), 0);
     cr_assert_eq(id, 4294970002);
     cr_assert_eq(IOIteratorNext(walk), 0);
@@ -81,7 +81,7 @@ Test(iokit, kernel_calls_are_counted_with_releases) {
 }
 
 Test(iokit, conversions_tell_when_they_lose) {
-    CFStringRef text = CFStringCreateWithCString(NULL, "né😀", kCFStringEncodingUTF8);
+    CFStringRef text = CFStringCreateWithCString(nullptr, "né😀", kCFStringEncodingUTF8);
     char bytes[8];
     CFIndex used;
     cr_assert_eq(CFStringGetLength(text), 4);
@@ -93,11 +93,11 @@ Test(iokit, conversions_tell_when_they_lose) {
                                   (UInt8 *)bytes, 6, &used),
                  2);
     cr_assert_eq(used, 3);
-    cr_assert_null(CFStringCreateWithCString(NULL, "\xc3", kCFStringEncodingUTF8));
+    cr_assert_null(CFStringCreateWithCString(nullptr, "\xc3", kCFStringEncodingUTF8));
     CFRelease(text);
 
     int32_t narrow;
-    CFNumberRef number = CFNumberCreate(NULL, kCFNumberSInt64Type, &(int64_t){INT64_C(1) << 32});
+    CFNumberRef number = CFNumberCreate(nullptr, kCFNumberSInt64Type, &(int64_t){INT64_C(1) << 32});
     cr_assert_not(CFNumberGetValue(number, kCFNumberIntType, &narrow));
     CFRelease(number);
 }
@@ -138,7 +138,7 @@ Test(iokit, the_smc_lists_sorted_keys_and_wants_their_sizes_back) {
 }
 
 /* -1 where there is no source. */
-static int battery_percent(void) {
+static int battery_percent() {
     int percent = -1;
     CFTypeRef sources = IOPSCopyPowerSourcesInfo();
     CFArrayRef list = IOPSCopyPowerSourcesList(sources);
@@ -159,7 +159,7 @@ Test(iokit, power_sources_follow_the_battery_or_its_registry_entry) {
                       "'properties':{'ExternalConnected':false,"
                       "'BatteryData':{'CurrentCapacity':1500,'MaxCapacity':6000}}}]}");
     cr_assert_eq(battery_percent(), 25);
-    cr_assert(CFEqual(IOPSGetProvidingPowerSourceType(NULL), CFSTR(kIOPMBatteryPowerKey)));
+    cr_assert(CFEqual(IOPSGetProvidingPowerSourceType(nullptr), CFSTR(kIOPMBatteryPowerKey)));
     simmac_fail("IOPSCopyPowerSourcesInfo", 0, 1);
     cr_assert_eq(battery_percent(), -1);
     simmac_apply_text(
@@ -177,17 +177,17 @@ typedef int64_t Residency(CFDictionaryRef, int);
 #define IOREPORT(type, name) \
     ((type *)dlsym(dlopen("/usr/lib/libIOReport.dylib", RTLD_LAZY), "IOReport" name))
 
-/* NULL if the subscription is refused. */
+/* nullptr if the subscription is refused. */
 static CFDictionaryRef sample_group(CFStringRef group) {
     CFMutableDictionaryRef subscribed;
     CFMutableDictionaryRef desired =
-        IOREPORT(CopyGroup, "CopyChannelsInGroup")(group, NULL, 0, 0, 0);
+        IOREPORT(CopyGroup, "CopyChannelsInGroup")(group, nullptr, 0, 0, 0);
     CFTypeRef subscription =
-        IOREPORT(Subscribe, "CreateSubscription")(NULL, desired, &subscribed, 0, NULL);
+        IOREPORT(Subscribe, "CreateSubscription")(nullptr, desired, &subscribed, 0, nullptr);
     CFRelease(desired);
     if (!subscription)
-        return NULL;
-    CFDictionaryRef samples = IOREPORT(Sample, "CreateSamples")(subscription, subscribed, NULL);
+        return nullptr;
+    CFDictionaryRef samples = IOREPORT(Sample, "CreateSamples")(subscription, subscribed, nullptr);
     CFRelease(subscription);
     CFRelease(subscribed);
     return samples;
@@ -204,7 +204,7 @@ Test(iokit, a_channel_carries_its_value_and_publish_time) {
         "{'driver':'pmgr','group':'Energy Model','value':{'$per_s':4000},'publish_every_s':2}]}");
     CFDictionaryRef samples = sample_group(CFSTR("Energy Model"));
     cr_assert_null(CFDictionaryGetValue(channel_at(samples, 0), CFSTR("RawElements")));
-    cr_assert_eq(IOREPORT(SimpleValue, "SimpleGetIntegerValue")(channel_at(samples, 0), NULL),
+    cr_assert_eq(IOREPORT(SimpleValue, "SimpleGetIntegerValue")(channel_at(samples, 0), nullptr),
                  INT64_MIN);
     uint64_t element[8];
     CFDataGetBytes(CFDictionaryGetValue(channel_at(samples, 1), CFSTR("RawElements")),
@@ -222,9 +222,9 @@ Test(iokit, one_group_can_be_refused_while_another_gives_residencies) {
     CFDictionaryRef before = sample_group(CFSTR("GPU Stats"));
     simmac_advance(1000000000);
     CFDictionaryRef after = sample_group(CFSTR("GPU Stats"));
-    CFDictionaryRef delta = IOREPORT(Delta, "CreateSamplesDelta")(before, after, NULL);
+    CFDictionaryRef delta = IOREPORT(Delta, "CreateSamplesDelta")(before, after, nullptr);
     cr_assert_eq(IOREPORT(Residency, "StateGetResidency")(channel_at(delta, 0), 2), 14400000);
-    cr_assert_eq(IOREPORT(SimpleValue, "SimpleGetIntegerValue")(channel_at(after, 0), NULL),
+    cr_assert_eq(IOREPORT(SimpleValue, "SimpleGetIntegerValue")(channel_at(after, 0), nullptr),
                  INT64_MIN);
     CFRelease(before);
     CFRelease(after);

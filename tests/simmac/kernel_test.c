@@ -10,7 +10,7 @@
 #include "tests/simmac/simmac.h"
 #include "tests/support/support.h"
 
-static void set_up(void) {
+static void set_up() {
     simmac_apply_text(
         "{'processes':{'88':{'name':'theirs','uid':88},"
         "'500':{'name':'a-name-that-is-longer-than-thirty-one-bytes','path':'/bin/tool',"
@@ -43,7 +43,7 @@ Test(kernel, another_users_process_shows_only_its_identity) {
     cr_assert_eq(info_error(88, 17, 0), 0);
     cr_assert_eq(info_error(88, 20, 0), 0);
     cr_assert_eq(task_name_for_pid(mach_task_self(), 88, &task), KERN_FAILURE);
-    cr_assert_eq(sysctl((int[]){CTL_KERN, KERN_PROCARGS2, 88}, 3, usage, &size, NULL, 0), -1);
+    cr_assert_eq(sysctl((int[]){CTL_KERN, KERN_PROCARGS2, 88}, 3, usage, &size, nullptr, 0), -1);
     cr_assert_eq(errno, EINVAL);
 }
 
@@ -102,27 +102,27 @@ Test(kernel, names_are_cut_and_a_start_time_survives_the_clock_being_set) {
     proc_pidinfo(500, PROC_PIDTBSDINFO, 0, &full, sizeof full);
     cr_assert(strlen(full.pbi_name) == 31 && strlen(full.pbi_comm) == 15);
     cr_assert_eq(full.pbi_start_tvsec, SIMMAC_START_TIME_S - 60);
-    sysctl((int[]){CTL_KERN, KERN_PROC, KERN_PROC_PID, 500}, 4, &listed, &size, NULL, 0);
+    sysctl((int[]){CTL_KERN, KERN_PROC, KERN_PROC_PID, 500}, 4, &listed, &size, nullptr, 0);
     cr_assert_str_eq(listed.kp_proc.p_comm, "a-name-that-is-l");
     cr_assert_eq(listed.kp_proc.p_starttime.tv_sec, SIMMAC_START_TIME_S - 60);
-    cr_assert_eq(sysctl((int[]){CTL_KERN, KERN_PROC, KERN_PROC_PID, 7}, 4, &listed, &size, NULL, 0),
-                 0);
+    cr_assert_eq(
+        sysctl((int[]){CTL_KERN, KERN_PROC, KERN_PROC_PID, 7}, 4, &listed, &size, nullptr, 0), 0);
     cr_assert_eq(size, 0);
 }
 
 Test(kernel, short_buffers_are_filled_without_an_error) {
     int pid;
-    cr_assert_eq(proc_listallpids(NULL, 0), 22);
+    cr_assert_eq(proc_listallpids(nullptr, 0), 22);
     cr_assert_eq(proc_listallpids(&pid, sizeof pid), 1);
     cr_assert_eq(proc_listpids(PROC_ALL_PIDS, 0, &pid, sizeof pid), sizeof pid);
 
     static const char start[] = "\2\0\0\0/bin/tool\0\0\0\0\0\0\0tool\0-v\0KEY=secret";
     char bytes[256];
     size_t size = sizeof bytes;
-    cr_assert_eq(sysctl((int[]){CTL_KERN, KERN_PROCARGS2, 500}, 3, bytes, &size, NULL, 0), 0);
+    cr_assert_eq(sysctl((int[]){CTL_KERN, KERN_PROCARGS2, 500}, 3, bytes, &size, nullptr, 0), 0);
     cr_assert_arr_eq(bytes, start, sizeof start);
     size = 44;
-    cr_assert_eq(sysctl((int[]){CTL_KERN, KERN_PROCARGS2, 500}, 3, bytes, &size, NULL, 0), 0);
+    cr_assert_eq(sysctl((int[]){CTL_KERN, KERN_PROCARGS2, 500}, 3, bytes, &size, nullptr, 0), 0);
     cr_assert_str_eq(bytes + 4, "KEY=secret");
 }
 
@@ -175,8 +175,8 @@ Test(kernel, sysctls_and_notify_states_come_from_the_frame) {
         "{'sysctl':{'hw.memsize':null,'iogpu.wired_limit_mb':9},'notify':{'heat':2}}");
     uint64_t value = 0;
     size_t size = sizeof value;
-    cr_assert(sysctlbyname("hw.memsize", &value, &size, NULL, 0) == -1 && errno == ENOENT);
-    cr_assert_eq(sysctlbyname("iogpu.wired_limit_mb", &value, &size, NULL, 0), 0);
+    cr_assert(sysctlbyname("hw.memsize", &value, &size, nullptr, 0) == -1 && errno == ENOENT);
+    cr_assert_eq(sysctlbyname("iogpu.wired_limit_mb", &value, &size, nullptr, 0), 0);
     cr_assert(value == 9 && size == 4);
     int token;
     cr_assert(!notify_register_check("heat", &token) && !notify_get_state(token, &value));
@@ -200,19 +200,19 @@ Test(kernel, a_fault_hits_only_the_uses_that_it_names) {
 static void *count_pids(void *count) {
     int pids[4];
     *(int *)count = proc_listallpids(pids, sizeof pids);
-    return NULL;
+    return nullptr;
 }
 
 Test(kernel, a_blocked_call_holds_up_no_other_and_answers_afresh) {
     pthread_t thread;
     int count = 0;
     simmac_block("proc_listallpids");
-    pthread_create(&thread, NULL, count_pids, &count);
+    pthread_create(&thread, nullptr, count_pids, &count);
     WAIT_UNTIL(simmac_blocked_threads() == 1);
     cr_assert_eq(info_error(500, 17, 0), 0);
     simmac_apply_text("{'merge':{'processes':{'88':null}}}");
-    simmac_restore(NULL);
-    pthread_join(thread, NULL);
+    simmac_restore(nullptr);
+    pthread_join(thread, nullptr);
     cr_assert_eq(count, 1);
 }
 

@@ -7,7 +7,7 @@
 
 static io_service_t service;
 
-static void set_up(void) {
+static void set_up() {
     /* The simulator's last words are expected. */
     REQUIRE(freopen("/dev/null", "w", stderr), "cannot silence stderr");
     simmac_apply_text("{'registry':[{'class':'Widget','id':4294968000,"
@@ -17,7 +17,7 @@ static void set_up(void) {
 }
 
 static CFTypeRef property(CFStringRef key) {
-    CFTypeRef value = IORegistryEntryCreateCFProperty(service, key, NULL, 0);
+    CFTypeRef value = IORegistryEntryCreateCFProperty(service, key, nullptr, 0);
     REQUIRE(value, "there is no such property");
     return value;
 }
@@ -42,7 +42,7 @@ ABORTS(releasing_twice) {
 }
 
 ABORTS(releasing_null) {
-    CFRelease(NULL);
+    CFRelease(nullptr);
 }
 
 ABORTS(using_a_borrowed_value_after_its_owner) {

@@ -7,7 +7,7 @@
 #include "daemon/source/source.h"
 #include "tests/simmac/simmac.h"
 
-#define INTERVAL_NS NS_PER_S
+constexpr uint64_t INTERVAL_NS = NS_PER_S;
 
 typedef struct {
     Source *source;
@@ -58,8 +58,8 @@ int main(int argc, char **argv) {
         .source = source_create(),
         .header = {.interval_ns = INTERVAL_NS, .simulated = true},
     };
-    RecordingWriter writer = {0};
-    Buffer readings = {0};
+    RecordingWriter writer = {};
+    Buffer readings = {};
     json_t *calls = json_array();
     do {
         read_frame(&recorder);
@@ -73,7 +73,7 @@ int main(int argc, char **argv) {
     reading_finish(&recorder.fresh);
 
     /* Written last, since the machine may be found only in a later frame. */
-    Buffer text = {0};
+    Buffer text = {};
     recording_write_header(&recorder.header, &text);
     buffer_append_text(&text, "\n");
     print(&text, stdout);

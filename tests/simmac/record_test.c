@@ -6,7 +6,7 @@
 TestSuite(record, .timeout = 120);
 
 static Outcome record_laptop(int seconds) {
-    json_t *machine = sim_machine(NULL);
+    json_t *machine = sim_machine(nullptr);
     for (int i = 1; i <= seconds; i++)
         json_array_append_new(value_at(machine, "frames"), json_pack("{si}", "at_s", 1000 + i));
     Outcome outcome = RUN(RECORD, scratch_write("machine.json", show_json(machine)));

@@ -3,33 +3,33 @@
 #pragma once
 
 #include <jansson.h>
-#include <stdbool.h>
 #include <stdint.h>
 
 #include "common/problem.h"
 
 /* The wall clock, in Unix seconds, at a machine's first frame. */
-#define SIMMAC_START_TIME_S 1800000000
+constexpr int SIMMAC_START_TIME_S = 1800000000;
 
 /* Forgets the machine, the faults and the counts, and applies the first frame. Borrows `machine`.
  * Without a load, the machine is empty and has been up for 100 s. */
 bool simmac_load(const json_t *machine, Problem *problem);
 bool simmac_load_file(const char *path, Problem *problem);
 /* Applies the loaded machine's next frame. False when there is none. */
-bool simmac_step(void);
+bool simmac_step();
 /* Applies a frame, in which `at_s` is optional. Borrows it. A bad frame changes nothing. */
 bool simmac_apply(const json_t *frame, Problem *problem);
 /* The same for a frame written in a test, with ' for ". Aborts if it is bad. */
-void simmac_apply_text(const char *format, ...) PRINTF_LIKE(1);
+[[gnu::format(printf, 1, 2)]]
+void simmac_apply_text(const char *format, ...);
 
 void simmac_advance(uint64_t awake_ns);
 void simmac_sleep(uint64_t asleep_ns);
 void simmac_set_wall_clock(double time_s);
-uint64_t simmac_awake_ns(void);
+uint64_t simmac_awake_ns();
 /* 13 or later. The default is 15. */
 void simmac_set_macos(int major_version);
 
-/* The Apple calls that can fail or block. NULL past the last. */
+/* The Apple calls that can fail or block. nullptr past the last. */
 const char *simmac_call_name(size_t index);
 
 /* Below, `call` is one of those names; any other aborts. It may be narrowed by what it is asked:
@@ -38,18 +38,19 @@ const char *simmac_call_name(size_t index);
  *   IOConnectCallStructMethod:TCMb             sysctlbyname:vm.swapusage    dlsym:NAME
  *   proc_pidinfo:4 (a flavour)                 proc_pid_rusage:600 (a pid)  sysctl:49 (mib[1]) */
 
-#define SIMMAC_FOREVER UINT64_MAX
+constexpr uint64_t SIMMAC_FOREVER = UINT64_MAX;
 
 /* Lets `after` uses pass, then fails the next `times`. */
 void simmac_fail(const char *call, uint64_t after, uint64_t times);
 /* Lets `after` uses pass, and applies a frame, written with ' for ", just before the next. */
-void simmac_apply_before(const char *call, uint64_t after, const char *format, ...) PRINTF_LIKE(3);
+[[gnu::format(printf, 3, 4)]]
+void simmac_apply_before(const char *call, uint64_t after, const char *format, ...);
 /* Callers wait, before the call has any effect, until it is restored. */
 void simmac_block(const char *call);
-/* Ends what simmac_fail and simmac_block began under that very name; with NULL, all of it. */
+/* Ends what simmac_fail and simmac_block began under that very name; with nullptr, all of it. */
 void simmac_restore(const char *call);
 /* How many threads are waiting in a blocked call. */
-int simmac_blocked_threads(void);
+int simmac_blocked_threads();
 
 /* A subscription that holds a channel of this IOReport group fails. */
 void simmac_refuse_group(const char *group, bool refused);
@@ -58,9 +59,9 @@ void simmac_end_walk_after(size_t children);
 
 /* Since the load; for a narrowed call, since it was first named here. */
 uint64_t simmac_uses(const char *call);
-uint64_t simmac_failures(void);
+uint64_t simmac_failures();
 /* Kernel calls since this was last called, as a new reference:
  * {"registry":403,"process":75,"smc":0,"ioreport":{"gpu":1}} */
-json_t *simmac_take_calls(void);
+json_t *simmac_take_calls();
 /* Objects, port references, notify tokens and kernel buffers that are held now. */
-size_t simmac_leaks(void);
+size_t simmac_leaks();

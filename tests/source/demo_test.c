@@ -39,7 +39,7 @@ Test(demo, is_whole_labelled_and_consistent) {
     RecordingReader *reader = recording_open(SOURCE_ROOT "/demo/training.jsonl", &header, &problem);
     cr_assert_not_null(reader, "%s", problem.text);
     cr_expect(header.simulated);
-    Reading readings[2] = {0};
+    Reading readings[2] = {};
     int count = 0;
     double battery_j = 0;
     for (; recording_read(reader, &readings[count % 2], &problem) == RECORDING_READING; count++) {

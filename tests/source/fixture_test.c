@@ -18,7 +18,7 @@ static void read_on(int readings) {
                      problem.text);
 }
 
-static void finish(void) {
+static void finish() {
     recording_close(reader);
     reading_finish(&reading);
 }

@@ -74,7 +74,7 @@ Test(follow, only_newborn_orphans_join_by_their_environment) {
         EXPECT_TRACKED("10:1");
         world_spawn(11, 10, "sh");
         world_spawn(12, 11, "daemon");
-        world_spawn(13, 12, "worker")->environment = NULL;
+        world_spawn(13, 12, "worker")->environment = nullptr;
         world_reap(11);
         world_spawn(14, 6, "gpuprocctl job mark");
         world_spawn(15, 1, "other")->environment = "GPUPROC_JOB=training";
@@ -143,7 +143,7 @@ Test(follow, a_first_pid_that_cannot_be_read_yet_is_waited_for) {
 
 Test(follow, a_recordings_processes_are_marked_by_ppid) {
     static const int32_t family[][2] = {{30, 20}, {20, 10}, {10, 1}, {40, 1}};
-    ProcessReadings processes = {0};
+    ProcessReadings processes = {};
     for (size_t i = 0; i < COUNT_OF(family); i++) {
         process_reading_init(ARRAY_PUSH(&processes), family[i][0]);
         processes.items[i].ppid = family[i][1];
@@ -162,7 +162,7 @@ Test(follow, a_recordings_processes_are_marked_by_ppid) {
 
 /* Each step forks or ends a process. A pid is used again only after a reading has seen it free. */
 static void churn(Dice *dice, bool belongs[SCRIPTED_PIDS]) {
-    bool freed[SCRIPTED_PIDS] = {0};
+    bool freed[SCRIPTED_PIDS] = {};
     for (uint64_t steps = dice_below(dice, 40); steps; steps--) {
         int32_t pid = 3 + (int32_t)dice_below(dice, 40);
         int32_t parent = 1 + (int32_t)dice_below(dice, dice_chance(dice, 0.2) ? 2 : 42);

@@ -12,7 +12,7 @@ static Reading last;
 static Problem problem;
 static int count;
 
-static void finish(void) {
+static void finish() {
     reading_finish(&last);
 }
 
@@ -125,7 +125,7 @@ Test(reader, a_folder_or_a_missing_file_is_named) {
 }
 
 static const char *many_keys(const char *section, int keys, const char *value) {
-    Buffer text = {0};
+    Buffer text = {};
     buffer_append_text(&text, scratch_format(START "{'%s':{", section));
     for (int i = keys; i > 0; i--)
         buffer_append_text(&text, scratch_format("'%d':%s%s", i, value, i > 1 ? "," : "}}"));

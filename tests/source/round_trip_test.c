@@ -292,11 +292,11 @@ static RecordingHeader any_header(Dice *dice) {
 enum { READINGS = 40 };
 
 static const char *record(Dice dice) {
-    Buffer text = {0};
+    Buffer text = {};
     RecordingHeader header = any_header(&dice);
     recording_write_header(&header, &text);
-    RecordingWriter writer = {0};
-    Reading reading = {0};
+    RecordingWriter writer = {};
+    Reading reading = {};
     for (int i = 0; i < READINGS; i++) {
         any_reading(&dice, &reading);
         buffer_append_text(&text, "\n");
@@ -317,8 +317,8 @@ Test(round_trip, random_readings) {
         cr_assert_not_null(reader, "%s", problem.text);
         RecordingHeader written_header = any_header(&dice);
         compare_headers(&written_header, &header);
-        Reading written = {0};
-        Reading read = {0};
+        Reading written = {};
+        Reading read = {};
         for (int i = 0; i < READINGS; i++) {
             any_reading(&dice, &written);
             REQUIRE(recording_read(reader, &read, &problem) == RECORDING_READING, "%s",
@@ -333,10 +333,10 @@ Test(round_trip, random_readings) {
 }
 
 Test(round_trip, a_patch_holds_only_what_changed) {
-    Reading reading = {0};
+    Reading reading = {};
     any_reading(&(Dice){5}, &reading);
-    RecordingWriter writer = {0};
-    Buffer text = {0};
+    RecordingWriter writer = {};
+    Buffer text = {};
     recording_write(&writer, &reading, &text);
     text.count = 0;
     reading.clocks.time_s = 1800000000.25;

@@ -7,7 +7,7 @@ TestSuite(script, .timeout = 120);
 
 /* Words are parted by spaces; a + stands for a space inside one. */
 static const char *script_of(const char *command) {
-    StringBlock block = {0};
+    StringBlock block = {};
     for (size_t i = 0; i <= strlen(command); i++) {
         *ARRAY_PUSH(&block) = command[i];
         if (command[i] == ' ' || command[i] == '+')

@@ -14,16 +14,14 @@ struct KernelProcess {
     uint64_t id;
 };
 
-Kernel *kernel_create(void) {
-    return NULL;
+Kernel *kernel_create() {
+    return nullptr;
 }
 
-void kernel_destroy(Kernel *kernel) {
-    (void)kernel;
+void kernel_destroy(Kernel *) {
 }
 
-bool kernel_list_pids(Kernel *kernel, PidList *pids) {
-    (void)kernel;
+bool kernel_list_pids(Kernel *, PidList *pids) {
     world.lists++;
     pids->count = 0;
     for (int32_t pid = SCRIPTED_PIDS - 1; pid >= 0; pid--)
@@ -39,8 +37,7 @@ static KernelStatus status_of(int32_t pid) {
     return world.processes[pid].failing ? KERNEL_FAILED : KERNEL_OK;
 }
 
-KernelStatus kernel_identify(Kernel *kernel, ProcessReading *process) {
-    (void)kernel;
+KernelStatus kernel_identify(Kernel *, ProcessReading *process) {
     world.identifies++;
     KernelStatus status = status_of(process->pid);
     if (status != KERNEL_OK)
@@ -58,9 +55,8 @@ static void fill_block(StringBlock *block, const char *words) {
         *ARRAY_PUSH(block) = (char)(words[i] == ' ' ? '\0' : words[i]);
 }
 
-bool kernel_read_arguments(Kernel *kernel, int32_t pid, StringBlock *arguments,
+bool kernel_read_arguments(Kernel *, int32_t pid, StringBlock *arguments,
                            StringBlock *environment) {
-    (void)kernel;
     world.argument_reads++;
     if (status_of(pid) != KERNEL_OK || !world.processes[pid].command)
         return false;
@@ -69,8 +65,7 @@ bool kernel_read_arguments(Kernel *kernel, int32_t pid, StringBlock *arguments,
     return true;
 }
 
-KernelProcess *kernel_process_open(Kernel *kernel, const ProcessReading *identified) {
-    (void)kernel;
+KernelProcess *kernel_process_open(Kernel *, const ProcessReading *identified) {
     world.open_handles++;
     KernelProcess *handle = alloc_zeroed(1, sizeof *handle);
     handle->id = identified->id;
@@ -82,9 +77,8 @@ void kernel_process_close(KernelProcess *handle) {
     free(handle);
 }
 
-KernelStatus kernel_process_read(Kernel *kernel, KernelProcess *handle, ProcessReading *process,
+KernelStatus kernel_process_read(Kernel *, KernelProcess *handle, ProcessReading *process,
                                  bool *replaced) {
-    (void)kernel;
     KernelStatus status = status_of(process->pid);
     if (status != KERNEL_OK)
         return status;
@@ -100,12 +94,12 @@ KernelStatus kernel_process_read(Kernel *kernel, KernelProcess *handle, ProcessR
     return KERNEL_OK;
 }
 
-void world_open(void) {
+void world_open() {
     world = (World){.tracker = tracker_create()};
     world_spawn(1, 0, "launchd");
 }
 
-void world_close(void) {
+void world_close() {
     tracker_destroy(world.tracker);
     reading_finish(&world.reading);
     ARRAY_FREE(&world.request.inspect_pids);
@@ -144,7 +138,7 @@ void world_connect(uint64_t client_id, int32_t pid) {
     *ARRAY_PUSH(&world.reading.clients) = (ClientReading){.id = client_id, .pid = pid};
 }
 
-void world_read(void) {
+void world_read() {
     world.reading.parts[PART_CLIENTS].state = world.clients_fail ? PART_FAILED : PART_READ;
     tracker_read(world.tracker, &world.request, &world.reading);
 }
@@ -153,10 +147,10 @@ const ProcessReading *world_find(int32_t pid) {
     for (size_t i = 0; i < world.reading.processes.count; i++)
         if (world.reading.processes.items[i].pid == pid)
             return &world.reading.processes.items[i];
-    return NULL;
+    return nullptr;
 }
 
-const char *world_tracked(void) {
+const char *world_tracked() {
     world_read();
     const char *list = "";
     for (int32_t pid = 0; pid < SCRIPTED_PIDS; pid++) {

@@ -6,7 +6,7 @@
 
 typedef struct {
     ProcessReading now;
-    const char *command; /* words parted by spaces; NULL if they cannot be read */
+    const char *command; /* words parted by spaces; nullptr if they cannot be read */
     const char *environment;
     bool exists, failing, replaced;
 } Scripted;
@@ -27,8 +27,8 @@ typedef struct {
 extern World world;
 
 /* Starts with pid 1. */
-void world_open(void);
-void world_close(void);
+void world_open();
+void world_close();
 
 /* The name is the command's first word. The environment is inherited. */
 Scripted *world_spawn(int32_t pid, int32_t ppid, const char *command);
@@ -37,11 +37,11 @@ void world_exec(int32_t pid, const char *command);
 void world_reap(int32_t pid);
 void world_connect(uint64_t client_id, int32_t pid);
 
-void world_read(void);
-/* In the last reading, or NULL. */
+void world_read();
+/* In the last reading, or nullptr. */
 const ProcessReading *world_find(int32_t pid);
 /* Reads, and lists the tracked pids, with their follows in hexadecimal if any: "7 10:1 11:3". */
-const char *world_tracked(void);
+const char *world_tracked();
 
 #define EXPECT_TRACKED(wanted) \
     do { \

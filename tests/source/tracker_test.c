@@ -84,14 +84,14 @@ Test(tracker, the_script_is_read_again_after_exec_and_a_few_times_if_it_cannot_b
     world_connect(501, 10);
     world_read();
     world_exec(10, "node two.js");
-    process->command = NULL;
+    process->command = nullptr;
     world_read();
     cr_expect_str_eq(world_find(10)->script, "");
     process->command = "node two.js";
     world_read();
     cr_expect_str_eq(world_find(10)->script, "two.js");
 
-    world_spawn(11, 1, "WindowServer")->command = NULL;
+    world_spawn(11, 1, "WindowServer")->command = nullptr;
     world_connect(502, 11);
     world.argument_reads = 0;
     read_times(50);

@@ -27,7 +27,7 @@ Connection *connection_try(const char *path) {
     setsockopt(end, SOL_SOCKET, SO_SNDTIMEO, &limit, sizeof limit);
     if (connect(end, (const struct sockaddr *)&address, sizeof address) != 0) {
         close(end);
-        return NULL;
+        return nullptr;
     }
     Connection *connection = scratch_keep(alloc_zeroed(1, sizeof *connection));
     connection->socket = end;
@@ -85,7 +85,7 @@ const char *connection_line(Connection *connection) {
             return line;
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 json_t *connection_reply(Connection *connection) {

@@ -1,7 +1,6 @@
 /* Seeded random numbers, the same on every system. Start from (Dice){seed}. */
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 
 typedef struct {

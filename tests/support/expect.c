@@ -31,7 +31,8 @@ const char *show_json(const json_t *value) {
 
 static bool reads_as(const json_t *value, const char *text) {
     if (json_is_integer(value))
-        return json_integer_value(value) == strtoll(text, NULL, 10) && strchr("-0123456789", *text);
+        return json_integer_value(value) == strtoll(text, nullptr, 10) &&
+               strchr("-0123456789", *text);
     if (json_is_string(value))
         return strcmp(json_string_value(value), text) == 0;
     return value && strcmp(show_json(value), text) == 0;
@@ -42,14 +43,14 @@ static json_t *step_into(const json_t *parent, char *step) {
         return json_object_get(parent, step);
     char *equals = strchr(step, '=');
     if (!equals) {
-        long index = strtol(step, NULL, 10);
+        long index = strtol(step, nullptr, 10);
         return json_array_get(parent, (size_t)index + (index < 0 ? json_array_size(parent) : 0));
     }
     *equals = '\0';
     for (size_t i = 0; i < json_array_size(parent); i++)
         if (reads_as(json_object_get(json_array_get(parent, i), step), equals + 1))
             return json_array_get(parent, i);
-    return NULL;
+    return nullptr;
 }
 
 json_t *find_at(const json_t *root, const char *path) {
@@ -123,7 +124,7 @@ void expect_count(const json_t *root, const char *path, size_t wanted, const cha
 }
 
 void expect_contains(const char *text, const char *part, bool wanted, const char *file, int line) {
-    if (!text || (strstr(text, part) != NULL) != wanted)
+    if (!text || (strstr(text, part) != nullptr) != wanted)
         cr_expect_fail("%s:%d: \"%s\" is %s: %.3000s", file, line, part,
                        wanted ? "missing from" : "unwanted in", text ? text : "(nothing)");
 }

@@ -7,14 +7,13 @@
 #pragma once
 
 #include <jansson.h>
-#include <stdbool.h>
 
 json_t *parse_json(const char *text);
 /* With ' in place of ", which spares the backslashes. */
 json_t *parse_quoted(const char *text);
 const char *show_json(const json_t *value);
 
-/* NULL if there is nothing at `path`. */
+/* nullptr if there is nothing at `path`. */
 json_t *find_at(const json_t *root, const char *path);
 /* These fail the test unless a value of their kind is there. */
 json_t *value_at(const json_t *root, const char *path);
@@ -30,7 +29,7 @@ size_t count_at(const json_t *root, const char *path);
 #define EXPECT_JSON(root, path, wanted) \
     expect_value((root), (path), parse_quoted(wanted), __FILE__, __LINE__)
 #define EXPECT_NULL(root, path) expect_value((root), (path), json_null(), __FILE__, __LINE__)
-#define EXPECT_ABSENT(root, path) expect_value((root), (path), NULL, __FILE__, __LINE__)
+#define EXPECT_ABSENT(root, path) expect_value((root), (path), nullptr, __FILE__, __LINE__)
 #define EXPECT_TEXT(root, path, wanted) expect_text((root), (path), (wanted), __FILE__, __LINE__)
 #define EXPECT_COUNT(root, path, wanted) expect_count((root), (path), (wanted), __FILE__, __LINE__)
 /* On plain text. */

@@ -16,7 +16,7 @@ static json_int_t to_nano(double units) {
     return llround(units * 1e9);
 }
 
-Mac *mac_create(void) {
+Mac *mac_create() {
     Mac *mac = scratch_keep(alloc_zeroed(1, sizeof *mac));
     mac->header = parse_quoted("{'format':'gpuproc-recording','version':1,'interval_s':1,"
                                "'simulated':true,'machine':{'model':'Made-up Mac','gpu_cores':10,"
@@ -136,9 +136,9 @@ static bool is_listed(Args list, const char *key) {
 }
 
 /* Brings `written` up to `now` without the keys in `hidden`, and returns the merge patch that does
- * so, or NULL if they are the same. */
+ * so, or nullptr if they are the same. */
 static json_t *catch_up(json_t *written, json_t *now, Args hidden) {
-    json_t *patch = NULL, *value;
+    json_t *patch = nullptr, *value;
     const char *key;
     void *next;
     json_object_foreach_safe(written, next, key, value) {
@@ -149,9 +149,9 @@ static json_t *catch_up(json_t *written, json_t *now, Args hidden) {
         json_object_del(written, key);
     }
     json_object_foreach(now, key, value) {
-        json_t *old = json_object_get(written, key), *change = NULL;
+        json_t *old = json_object_get(written, key), *change = nullptr;
         if (json_is_object(old) && json_is_object(value)) {
-            change = catch_up(old, value, NULL);
+            change = catch_up(old, value, nullptr);
         } else if (!is_listed(hidden, key) && !json_equal(old, value)) {
             json_object_set_new(written, key, json_deep_copy(value));
             change = json_incref(value);
@@ -165,7 +165,7 @@ static json_t *catch_up(json_t *written, json_t *now, Args hidden) {
 }
 
 static void write_line(Mac *mac, const json_t *line) {
-    char *text = line ? json_dumps(line, JSON_COMPACT) : NULL;
+    char *text = line ? json_dumps(line, JSON_COMPACT) : nullptr;
     fprintf(mac->file, "%s\n", text ? text : "{}");
     free(text);
 }
@@ -182,7 +182,7 @@ static void write_reading(Mac *mac, Args failing) {
 }
 
 void mac_baseline(Mac *mac) {
-    write_reading(mac, NULL);
+    write_reading(mac, nullptr);
 }
 
 void mac_read(Mac *mac, MacStep step) {

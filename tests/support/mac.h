@@ -16,8 +16,8 @@
 
 #include "tests/support/test_daemon.h"
 
-#define MAC_EPOCH_S 1893456000.0 /* the baseline's wall clock: 2030-01-01T00:00:00Z */
-#define MAC_UPTIME_S 2000.0      /* and its awake clock */
+constexpr double MAC_EPOCH_S = 1893456000.0; /* the baseline's wall clock: 2030-01-01T00:00:00Z */
+constexpr double MAC_UPTIME_S = 2000.0;      /* and its awake clock */
 
 typedef struct {
     json_t *header; /* may be changed until the baseline */
@@ -39,12 +39,14 @@ typedef struct {
     Args failing;       /* the sections that cannot be read this time */
 } MacStep;
 
-Mac *mac_create(void);
+Mac *mac_create();
 
 /* Paths are as for find_at, in `now`. `value` is as for parse_quoted, and "null" removes the key.
  * Both make the objects on the way, and mac_add takes a missing counter for 0. */
-void mac_set(Mac *mac, const char *path, const char *value_format, ...) PRINTF_LIKE(3);
-void mac_add(Mac *mac, int64_t amount, const char *path_format, ...) PRINTF_LIKE(3);
+[[gnu::format(printf, 3, 4)]]
+void mac_set(Mac *mac, const char *path, const char *value_format, ...);
+[[gnu::format(printf, 3, 4)]]
+void mac_add(Mac *mac, int64_t amount, const char *path_format, ...);
 
 /* A process with no GPU client. It is born just after the last reading, or an hour before the
  * baseline. */

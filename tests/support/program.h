@@ -2,24 +2,23 @@
  * GPUPROC_SOCKET, so that no test can reach the daemon of the person who runs it. */
 #pragma once
 
-#include <stdbool.h>
 #include <sys/types.h>
 
 #define GPUPROCD BUILD_ROOT "/daemon/gpuprocd"
 #define GPUPROCCTL BUILD_ROOT "/client/gpuprocctl"
 #define SIMMAC_PROGRAM(name) BUILD_ROOT "/tests/simmac/" name
 
-/* A list of strings that ends with NULL. */
-#define ARGS(...) ((const char *const[]){__VA_ARGS__, NULL})
+/* A list of strings that ends with nullptr. */
+#define ARGS(...) ((const char *const[]){__VA_ARGS__, nullptr})
 typedef const char *const *Args;
 
-/* Either may be NULL. */
+/* Either may be nullptr. */
 Args args_join(Args first, Args second);
 
 typedef struct {
     Args argv;         /* the program is looked for in PATH */
     Args environment;  /* "NAME=value" sets, "NAME" unsets */
-    const char *input; /* all of stdin; none if NULL */
+    const char *input; /* all of stdin; none if nullptr */
 } Launch;
 
 typedef struct {

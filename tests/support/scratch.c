@@ -34,7 +34,7 @@ void scratch_fail(const char *file, int line, const char *format, ...) {
     abort();
 }
 
-static void start_sweeper(void) {
+static void start_sweeper() {
     int ends[2];
     REQUIRE(pipe(ends) == 0, "pipe: %s", strerror(errno));
     fcntl(ends[1], F_SETFD, FD_CLOEXEC);
@@ -46,8 +46,8 @@ static void start_sweeper(void) {
     posix_spawnattr_t attributes;
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP); /* to outlive Ctrl-C */
-    const char *argv[] = {"sh", "-c", SWEEPER, scratch.folder, NULL};
-    const char *environment[] = {"PATH=/usr/bin:/bin", NULL};
+    const char *argv[] = {"sh", "-c", SWEEPER, scratch.folder, nullptr};
+    const char *environment[] = {"PATH=/usr/bin:/bin", nullptr};
     pid_t pid;
     int error = posix_spawn(&pid, "/bin/sh", &files, &attributes, (char *const *)argv,
                             (char *const *)environment);
@@ -58,7 +58,7 @@ static void start_sweeper(void) {
     scratch.sweeper = ends[1];
 }
 
-const char *scratch_folder(void) {
+const char *scratch_folder() {
     if (!scratch.folder[0]) {
         /* Not $TMPDIR, which on macOS takes half of the bytes that a socket's path may have. */
         snprintf(scratch.folder, sizeof scratch.folder, "/tmp/gpuproc-XXXXXX");
@@ -88,7 +88,7 @@ const char *scratch_write(const char *name, const char *text) {
 const char *scratch_read(const char *path) {
     FILE *file = fopen(path, "r");
     REQUIRE(file, "%s: %s", path, strerror(errno));
-    Buffer contents = {0};
+    Buffer contents = {};
     char block[4096];
     while (!feof(file) && !ferror(file))
         buffer_append(&contents, block, fread(block, 1, sizeof block, file));
@@ -121,7 +121,7 @@ json_t *scratch_keep_json(json_t *value) {
     return scratch_keep(value);
 }
 
-static void tell_sweeper(void) {
+static void tell_sweeper() {
     scratch_folder();
     for (size_t i = 0; i < scratch.groups.count; i++)
         dprintf(scratch.sweeper, "%d ", (int)scratch.groups.items[i]);

@@ -14,10 +14,11 @@
         if (!(condition)) \
             scratch_fail(__FILE__, __LINE__, __VA_ARGS__); \
     } while (0)
-_Noreturn void scratch_fail(const char *file, int line, const char *format, ...) PRINTF_LIKE(3);
+[[noreturn]] [[gnu::format(printf, 3, 4)]]
+void scratch_fail(const char *file, int line, const char *format, ...);
 
 /* This test's own empty folder, with a path short enough for sockets. */
-const char *scratch_folder(void);
+const char *scratch_folder();
 const char *scratch_path(const char *name);
 /* A path in the folder that no earlier call gave. */
 const char *scratch_unique(const char *name);
@@ -26,9 +27,10 @@ const char *scratch_write(const char *name, const char *text);
 /* The contents of any file. */
 const char *scratch_read(const char *path);
 
-const char *scratch_format(const char *format, ...) PRINTF_LIKE(1);
-const char *scratch_vformat(const char *format, va_list arguments)
-    __attribute__((format(printf, 1, 0)));
+[[gnu::format(printf, 1, 2)]]
+const char *scratch_format(const char *format, ...);
+[[gnu::format(printf, 1, 0)]]
+const char *scratch_vformat(const char *format, va_list arguments);
 /* These take ownership, and return their argument. */
 void *scratch_keep(void *block);
 json_t *scratch_keep_json(json_t *value);

@@ -48,7 +48,7 @@ TestDaemon *test_daemon_replay(const char *recording_path) {
 Outcome test_daemon_stop(TestDaemon *daemon) {
     if (daemon->connection)
         connection_close(daemon->connection);
-    daemon->connection = NULL;
+    daemon->connection = nullptr;
     Outcome outcome = program_stop(daemon->program, SIGTERM);
     REQUIRE(outcome.status == 0, "the daemon exited with %d: %.4000s", outcome.status, outcome.err);
     return outcome;

@@ -20,10 +20,11 @@ TestDaemon *test_daemon_replay(const char *recording_path);
 Outcome test_daemon_stop(TestDaemon *daemon);
 
 /* ask(daemon, "summary", "{'since':'%dm'}", 5) returns the result, and fails on an error. */
-json_t *ask(TestDaemon *daemon, const char *method, const char *params_format, ...) PRINTF_LIKE(3);
+[[gnu::format(printf, 3, 4)]]
+json_t *ask(TestDaemon *daemon, const char *method, const char *params_format, ...);
 /* Returns the error, with its `code` and `message`, and fails on a result. */
-json_t *ask_refused(TestDaemon *daemon, const char *method, const char *params_format, ...)
-    PRINTF_LIKE(3);
+[[gnu::format(printf, 3, 4)]]
+json_t *ask_refused(TestDaemon *daemon, const char *method, const char *params_format, ...);
 
 /* CTL(daemon, "get", "gpu_percent") runs gpuprocctl against it. */
 #define CTL(daemon, ...) RUN(GPUPROCCTL, "--socket", (daemon)->socket_path, __VA_ARGS__)

@@ -5,7 +5,7 @@
 #include <math.h>
 #include <time.h>
 
-double wait_clock_s(void) {
+double wait_clock_s() {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return (double)now.tv_sec + (double)now.tv_nsec / 1e9;

@@ -20,7 +20,7 @@ static const char shell_script[] = "cd \"$1\" && shift\n"
                                    "    fg >/dev/null\n"
                                    "done\n";
 
-static const char *utf8_locale(void) {
+static const char *utf8_locale() {
     const char *name = setlocale(LC_CTYPE, "C.UTF-8") ? "C.UTF-8" : "en_US.UTF-8";
     setlocale(LC_CTYPE, name); /* for the patterns too */
     return scratch_format("LC_ALL=%s", name);
@@ -54,7 +54,7 @@ Pane pane_open(const TestDaemon *daemon, PaneSetup setup) {
              "-y", scratch_format("%d", setup.lines ? setup.lines : 24), "/bin/sh", "-c",
              shell_script, "sh", pane.folder, "TERM=screen-256color");
     Args top =
-        args_join(ARGS(program, "top"), daemon ? ARGS("--socket", daemon->socket_path) : NULL);
+        args_join(ARGS(program, "top"), daemon ? ARGS("--socket", daemon->socket_path) : nullptr);
     pane_tmux(pane, args_join(args_join(shell, setup.environment), args_join(top, setup.flags)));
     return pane;
 }
@@ -69,7 +69,7 @@ static const char *read_note(Pane pane, const char *name) {
 }
 
 void pane_signal(Pane pane, int signal_number) {
-    pid_t pid = (pid_t)strtol(read_note(pane, "pid"), NULL, 10);
+    pid_t pid = (pid_t)strtol(read_note(pane, "pid"), nullptr, 10);
     REQUIRE(pid > 1 && kill(pid, signal_number) == 0, "top is not running");
 }
 
@@ -81,7 +81,7 @@ const char *pane_await(Pane pane, const char *pattern, bool wanted, const char *
     for (double start_s = wait_clock_s();; wait_sleep_s(0.01)) {
         const char *before = screen;
         screen = pane_tmux(pane, ARGS("capture-pane", "-p"));
-        if ((regexec(&regex, screen, 0, NULL, 0) == 0) == wanted && strcmp(screen, before) == 0)
+        if ((regexec(&regex, screen, 0, nullptr, 0) == 0) == wanted && strcmp(screen, before) == 0)
             break;
         if (wait_clock_s() - start_s > WAIT_LIMIT_S)
             scratch_fail(file, line, "%s /%s/:\n%s", wanted ? "no" : "still", pattern, screen);

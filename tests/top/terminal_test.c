@@ -29,13 +29,13 @@ static Pane open_plain(PaneSetup setup) {
 }
 
 static void expect_restored_after(int signal_number, int status) {
-    Pane pane = open_plain((PaneSetup){0});
+    Pane pane = open_plain((PaneSetup){});
     pane_signal(pane, signal_number);
     pane_expect_restored(pane, status);
 }
 
 Test(terminal, is_restored_after_ctrl_c) {
-    Pane pane = open_plain((PaneSetup){0});
+    Pane pane = open_plain((PaneSetup){});
     PRESS(pane, "C-c");
     pane_expect_restored(pane, 0);
 }
@@ -53,7 +53,7 @@ Test(terminal, is_restored_after_sigquit) {
 }
 
 Test(terminal, is_restored_while_stopped) {
-    Pane pane = open_plain((PaneSetup){0});
+    Pane pane = open_plain((PaneSetup){});
     PRESS(pane, "C-z");
     pane_expect_restored(pane, 128 + SIGTSTP);
     PRESS(pane, "Enter");
@@ -80,7 +80,7 @@ Test(terminal, follows_its_size) {
 }
 
 Test(terminal, colours_leave_the_background_alone) {
-    Pane pane = open_plain((PaneSetup){0});
+    Pane pane = open_plain((PaneSetup){});
     const char *styled = pane_styled(pane);
     EXPECT_CONTAINS(styled, "38;5;");
     EXPECT_LACKS(styled, "48;5;");
@@ -118,7 +118,7 @@ Test(terminal, names_stay_text_and_in_their_column) {
                       "\033[2J\033]2;owned\a", "a\r\nb\t%s%n",
                       "\xc2\x9b"
                       "31m");
-    Pane pane = pane_open(mac_replay(mac_with(names)), (PaneSetup){0});
+    Pane pane = pane_open(mac_replay(mac_with(names)), (PaneSetup){});
     SEE(pane, "^ {5}100 plain {17}12.5% ");
     SEE(pane, "^ {5}101 模型模型 {14}12.5% ");
     SEE(pane, "^ {5}102 模型模型模型模型模型… 12.5% ");
@@ -137,7 +137,7 @@ Test(terminal, survives_any_keys_at_any_size) {
         "i",    "?",     "Escape",   "BSpace", "模",    "C-l", "C-u",   "M-Left", "F5",
     };
     const char *demo = SOURCE_ROOT "/demo/training.jsonl";
-    Pane pane = pane_open(NULL, (PaneSetup){.flags = ARGS("--replay", demo)});
+    Pane pane = pane_open(nullptr, (PaneSetup){.flags = ARGS("--replay", demo)});
     SEE(pane, "train.py");
     Dice dice = {11};
     for (int round = 0; round < 12; round++) {
@@ -171,7 +171,7 @@ Test(terminal, a_dumb_terminal_and_a_pipe_are_refused) {
 
 Test(terminal, carries_on_across_a_restart) {
     TestDaemon *first = mac_replay(mac_with(ARGS("before")));
-    Pane pane = pane_open(first, (PaneSetup){0});
+    Pane pane = pane_open(first, (PaneSetup){});
     SEE(pane, "before");
     PRESS(pane, "Left");
     program_stop(first->program, SIGKILL);

@@ -7,8 +7,8 @@
 
 TestSuite(timeline, .timeout = 60);
 
-#define NOW_S 1893456000.3
-#define WEEK_S 604800.0
+constexpr double NOW_S = 1893456000.3;
+constexpr double WEEK_S = 604800.0;
 
 static Held held_for(double held_s, double interval_s, double now_s) {
     return (Held){

@@ -6,10 +6,10 @@
 
 TestSuite(view, .timeout = 300);
 
-#define GIB (INT64_C(1) << 30)
+constexpr int64_t GIB = INT64_C(1) << 30;
 
 /* One minute. A benchmark runs, throttled, from 00:00:21 to 00:00:40, and exits. */
-static TestDaemon *busy_minute(void) {
+static TestDaemon *busy_minute() {
     Mac *mac = mac_create();
     uint64_t trainer = mac_spawn(mac, 42, "python");
     uint64_t benchmark = 0;
@@ -40,7 +40,7 @@ static TestDaemon *busy_minute(void) {
 }
 
 Test(view, opens_with_full_charts_and_the_present) {
-    Pane pane = pane_open(busy_minute(), (PaneSetup){0});
+    Pane pane = pane_open(busy_minute(), (PaneSetup){});
     SEE(pane, "SIMULATED +Made-up Mac.*end of the recording 00:01:00$");
     SEE(pane, "^ GPU +30.0% {21}(▃){20}\n +0-100% {21}(█){20}\n {20}(▆){20}(█){20}(▆){20}$");
     SEE(pane, "^ GPU power +10.0 W .*\n +0-30 W (▄){20}(█){20}(▄){20}$");
@@ -56,7 +56,7 @@ Test(view, opens_with_full_charts_and_the_present) {
 }
 
 Test(view, the_cursor_shows_who_ran_then) {
-    Pane pane = pane_open(busy_minute(), (PaneSetup){0});
+    Pane pane = pane_open(busy_minute(), (PaneSetup){});
     SEE(pane, "python");
     PRESS(pane, "H", "H", "Left");
     SEE(pane, "00:00:40, 20 s ago");
@@ -85,7 +85,7 @@ Test(view, zooms_out_to_the_week) {
 }
 
 Test(view, sorts_and_filters) {
-    Pane pane = pane_open(busy_minute(), (PaneSetup){0});
+    Pane pane = pane_open(busy_minute(), (PaneSetup){});
     SEE(pane, "python.*\n.*llama-server");
     PRESS(pane, "s", "s");
     SEE(pane, "▼CPU .*\n.*llama-server.*\n.*python");
@@ -114,7 +114,7 @@ Test(view, takes_pids_and_an_interval) {
 }
 
 Test(view, details_of_a_process_that_has_exited) {
-    Pane pane = pane_open(busy_minute(), (PaneSetup){0});
+    Pane pane = pane_open(busy_minute(), (PaneSetup){});
     SEE(pane, "python");
     PRESS(pane, "H", "H", "H", "Enter");
     SEE(pane, "^ 99 benchmark +started 00:00:20 +exited 00:00:4[01]$");
@@ -139,7 +139,7 @@ Test(view, sleep_and_the_unknown_are_not_zero) {
         mac_use_gpu(mac, client, 0.5);
         mac_read(mac, (MacStep){.gpu_j = 5, .gpu_busy = 0.5, .asleep_s = second == 21 ? 20 : 0});
     }
-    Pane pane = pane_open(mac_replay(mac), (PaneSetup){0});
+    Pane pane = pane_open(mac_replay(mac), (PaneSetup){});
     SEE(pane, "^ GPU +50.0% .*\n.*\n {20}(█){20}(░){19,20}(█){20,21}$");
     SEE(pane, "^ GPU temp +unknown .*\n.*(·){10}$");
     SEE(pane, "^ GPU mem +unknown \\(.+");
@@ -159,7 +159,7 @@ Test(view, a_long_window_leaves_no_holes) {
         mac_use_gpu(mac, client, seconds / 2);
         mac_read(mac, (MacStep){.after_s = seconds, .gpu_j = seconds, .gpu_busy = 0.5});
     }
-    Pane pane = pane_open(mac_replay(mac), (PaneSetup){0});
+    Pane pane = pane_open(mac_replay(mac), (PaneSetup){});
     SEE(pane, "^ GPU +50.0%.*\n.*\n {20}(█){60}$");
     PRESS(pane, "Home", "L", "L", "Right");
     SEE(pane, " ago");
@@ -193,7 +193,7 @@ static TestDaemon *hour_on_battery(bool reads_every_app) {
 }
 
 Test(view, apps_tell_where_the_battery_went) {
-    Pane pane = pane_open(hour_on_battery(true), (PaneSetup){0});
+    Pane pane = pane_open(hour_on_battery(true), (PaneSetup){});
     SEE(pane, "python");
     PRESS(pane, "a");
     SEE(pane, "^ Last 1h +battery lost 30% \\(90 → 60\\) +whole machine 30.0 Wh");
@@ -220,7 +220,7 @@ Test(view, scrolls_through_more_rows_than_it_first_asks_for) {
     for (int pid = 100; pid < 160; pid++)
         mac_spawn(mac, pid, scratch_format("worker%d", pid));
     mac_baseline(mac);
-    mac_read(mac, (MacStep){0});
+    mac_read(mac, (MacStep){});
     Pane pane = pane_open(mac_replay(mac), (PaneSetup){.flags = ARGS("--sort", "pid")});
     SEE(pane, " 1-[0-9]+ of 60.*\n +100 worker100");
     for (int page = 0; page < 12; page++)
@@ -245,7 +245,7 @@ Test(view, charts_what_is_known_without_a_gpu) {
         mac_use_cpu(mac, 7, 1.5, 0);
         mac_read(mac, (MacStep){.failing = ARGS("gpu_states", "energy")});
     }
-    Pane pane = pane_open(mac_replay(mac), (PaneSetup){0});
+    Pane pane = pane_open(mac_replay(mac), (PaneSetup){});
     SEE(pane, "^ GPU +unknown \\(.+");
     SEE(pane, "^ CPU +75.0%.*\n(.*\n)* {20}(█){60}$");
     EXPECT_LACKS(SEE(pane, " 7 make +150% "), "GPU clock");
@@ -254,7 +254,7 @@ Test(view, charts_what_is_known_without_a_gpu) {
 
 Test(view, plays_the_demo) {
     const char *demo = SOURCE_ROOT "/demo/training.jsonl";
-    Pane pane = pane_open(NULL, (PaneSetup){.flags = ARGS("--replay", demo)});
+    Pane pane = pane_open(nullptr, (PaneSetup){.flags = ARGS("--replay", demo)});
     SEE(pane, "SIMULATED");
     SEE(pane, "train.py");
     pane_quit(pane);

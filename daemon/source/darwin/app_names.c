@@ -10,7 +10,7 @@ static AppName *find_app(AppNames *names, uint64_t id) {
     size_t index = ARRAY_LOWER_BOUND(&names->apps, id);
     return index < names->apps.count && names->apps.items[index].id == id
                ? &names->apps.items[index]
-               : NULL;
+               : nullptr;
 }
 
 void app_names_want(AppNames *names, uint64_t id, bool has_members, uint64_t now_ns) {
@@ -26,7 +26,7 @@ void app_names_want(AppNames *names, uint64_t id, bool has_members, uint64_t now
 }
 
 /* Whether the call that just failed would fail again. If not, a later walk may know better. */
-static bool failure_is_final(void) {
+static bool failure_is_final() {
     return errno != ENOMEM && errno != EAGAIN && errno != EINTR;
 }
 
@@ -39,7 +39,7 @@ static bool find_leaders(AppNames *names) {
         CoalitionsInfo coalitions;
         UniqueIdInfo unique;
         bool read = process_info(pid, PIDINFO_COALITIONS, &coalitions, sizeof coalitions);
-        AppName *app = read ? find_app(names, coalitions.resource_id) : NULL;
+        AppName *app = read ? find_app(names, coalitions.resource_id) : nullptr;
         if (read && (!app || !app->sought))
             continue;
         if (!read || !process_info(pid, PIDINFO_UNIQUE_ID, &unique, sizeof unique)) {

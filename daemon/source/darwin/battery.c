@@ -27,7 +27,7 @@ static void read_description(CFDictionaryRef description, Reading *reading) {
 /* The list also holds any UPS. A failure to reach the power daemon gives an empty one. */
 static bool read_internal_battery(Reading *reading) {
     CFTypeRef info = IOPSCopyPowerSourcesInfo();
-    CFArrayRef sources = info ? IOPSCopyPowerSourcesList(info) : NULL;
+    CFArrayRef sources = info ? IOPSCopyPowerSourcesList(info) : nullptr;
     bool found = false;
     for (CFIndex i = 0; i < cf_array_count(sources) && !found; i++) {
         CFDictionaryRef description =

@@ -13,11 +13,11 @@ bool cf_is_dictionary(CFTypeRef value) {
 }
 
 CFTypeRef cf_member(CFTypeRef dictionary, CFStringRef key) {
-    return key && cf_is_dictionary(dictionary) ? CFDictionaryGetValue(dictionary, key) : NULL;
+    return key && cf_is_dictionary(dictionary) ? CFDictionaryGetValue(dictionary, key) : nullptr;
 }
 
 CFTypeRef cf_member_named(CFTypeRef dictionary, const char *key) {
-    CFStringRef string = CFStringCreateWithCString(NULL, key, kCFStringEncodingUTF8);
+    CFStringRef string = CFStringCreateWithCString(nullptr, key, kCFStringEncodingUTF8);
     CFTypeRef member = cf_member(dictionary, string);
     cf_release(string);
     return member;
@@ -72,13 +72,13 @@ io_iterator_t io_services_of_class(const char *class_name) {
 }
 
 CFTypeRef io_copy_property(io_registry_entry_t entry, CFStringRef key) {
-    return entry ? IORegistryEntryCreateCFProperty(entry, key, NULL, 0) : NULL;
+    return entry ? IORegistryEntryCreateCFProperty(entry, key, nullptr, 0) : nullptr;
 }
 
 CFDictionaryRef io_copy_properties(io_registry_entry_t entry) {
-    CFMutableDictionaryRef properties = NULL;
-    if (!entry || IORegistryEntryCreateCFProperties(entry, &properties, NULL, 0) != KERN_SUCCESS)
-        return NULL;
+    CFMutableDictionaryRef properties = nullptr;
+    if (!entry || IORegistryEntryCreateCFProperties(entry, &properties, nullptr, 0) != KERN_SUCCESS)
+        return nullptr;
     return properties;
 }
 

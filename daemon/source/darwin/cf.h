@@ -1,10 +1,9 @@
 /* CoreFoundation values and IOKit handles. Drivers may leave out any property or change its type,
- * so all of these take NULL, and check the type that CoreFoundation would not. */
+ * so all of these take nullptr, and check the type that CoreFoundation would not. */
 #pragma once
 
 #include <CoreFoundation/CoreFoundation.h>
 #include <IOKit/IOKitLib.h>
-#include <stdbool.h>
 #include <stdint.h>
 
 /* Inline, so that clang's analyser follows it. */
@@ -13,7 +12,7 @@ static inline void cf_release(CFTypeRef value) {
         CFRelease(value);
 }
 
-/* Borrowed, or NULL. */
+/* Borrowed, or nullptr. */
 CFTypeRef cf_member(CFTypeRef dictionary, CFStringRef key);
 CFTypeRef cf_member_named(CFTypeRef dictionary, const char *key);
 /* -1 if it is not an array. */

@@ -13,7 +13,7 @@ static bool parse_creator(CFTypeRef property, ClientReading *client) {
     char creator[NAME_BYTES];
     if (!cf_text(property, creator, sizeof creator) || strncmp(creator, "pid ", 4) != 0)
         return false;
-    char *end = NULL;
+    char *end = nullptr;
     long pid = strtol(creator + 4, &end, 10);
     if (end == creator + 4 || *end != ',' || pid < 0 || pid > INT32_MAX)
         return false;
@@ -29,18 +29,18 @@ static kern_return_t copy_creator(io_registry_entry_t child, CFTypeRef *creator)
     if (*creator)
         return KERN_SUCCESS;
     /* Only the read of all properties tells a failure from a property that is not there. */
-    CFMutableDictionaryRef properties = NULL;
-    kern_return_t result = IORegistryEntryCreateCFProperties(child, &properties, NULL, 0);
+    CFMutableDictionaryRef properties = nullptr;
+    kern_return_t result = IORegistryEntryCreateCFProperties(child, &properties, nullptr, 0);
     if (result != KERN_SUCCESS)
         return result;
     CFTypeRef member = cf_member(properties, key);
-    *creator = member ? CFRetain(member) : NULL;
+    *creator = member ? CFRetain(member) : nullptr;
     cf_release(properties);
     return KERN_SUCCESS;
 }
 
 static ChildKind identify_child(io_registry_entry_t child, ClientReading *client) {
-    CFTypeRef creator = NULL;
+    CFTypeRef creator = nullptr;
     kern_return_t result = IORegistryEntryGetRegistryEntryID(child, &client->id);
     if (result == KERN_SUCCESS)
         result = copy_creator(child, &creator);
@@ -121,7 +121,7 @@ static bool release_unlisted(Clients *clients) {
     return complete;
 }
 
-/* Returns the reason for a failure, or NULL. */
+/* Returns the reason for a failure, or nullptr. */
 static const char *walk(Clients *clients, io_service_t accelerator, Reading *reading) {
     io_iterator_t children = IO_OBJECT_NULL;
     if (IORegistryEntryGetChildIterator(accelerator, service_plane, &children) != KERN_SUCCESS ||
@@ -136,7 +136,7 @@ static const char *walk(Clients *clients, io_service_t accelerator, Reading *rea
     complete &= IOIteratorIsValid(children) != 0;
     io_release(children);
     complete &= release_unlisted(clients);
-    return complete ? NULL : "the list of the GPU's clients was cut short";
+    return complete ? nullptr : "the list of the GPU's clients was cut short";
 }
 
 static const char *read_all(Clients *clients, const Accelerator *accelerator, Reading *reading) {

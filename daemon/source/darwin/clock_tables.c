@@ -8,8 +8,8 @@
 /* The numbers of `voltage-states` tables on chips that do not say which is whose. */
 enum { EFFICIENCY_TABLE = 1, FASTEST_TABLE = 5, MIDDLE_TABLE = 22, MAX_CANDIDATES = 16 };
 
-#define LOWEST_CLOCK_MHZ 100.0
-#define HIGHEST_CLOCK_MHZ 10000.0
+constexpr double LOWEST_CLOCK_MHZ = 100.0;
+constexpr double HIGHEST_CLOCK_MHZ = 10000.0;
 
 void power_manager_init(PowerManager *manager) {
     manager->count = 0;
@@ -30,7 +30,7 @@ void power_manager_finish(PowerManager *manager) {
 }
 
 static CFTypeRef power_manager_property(const PowerManager *manager, const char *key) {
-    CFTypeRef found = NULL;
+    CFTypeRef found = nullptr;
     for (size_t i = 0; i < manager->count && !found; i++)
         found = cf_member_named(manager->nodes[i].properties, key);
     return found;
@@ -39,7 +39,7 @@ static CFTypeRef power_manager_property(const PowerManager *manager, const char 
 /* The order is that of the states, and repeats and dips are real. The unit, Hz or kHz, follows no
  * order of chips, but only one of the two makes a possible clock. */
 static bool decode_table(CFTypeRef data, size_t most_steps, ClockTable *table) {
-    *table = (ClockTable){0};
+    *table = (ClockTable){};
     ClockStep step;
     for (size_t i = 0; i < most_steps && cf_data_entry(data, i, &step, sizeof step); i++) {
         if (step.frequency == 0) { /* OFF comes first, and padding last */
@@ -49,7 +49,7 @@ static bool decode_table(CFTypeRef data, size_t most_steps, ClockTable *table) {
         }
         double mhz = step.frequency / (step.frequency >= LOWEST_CLOCK_MHZ * 1e6 ? 1e6 : 1e3);
         if (mhz < LOWEST_CLOCK_MHZ || mhz > HIGHEST_CLOCK_MHZ || table->count == MAX_STATES) {
-            *table = (ClockTable){0};
+            *table = (ClockTable){};
             break;
         }
         table->mhz[table->count++] = mhz;
@@ -57,7 +57,7 @@ static bool decode_table(CFTypeRef data, size_t most_steps, ClockTable *table) {
     return table->count > 0;
 }
 
-CFDictionaryRef gpu_node_copy_properties(void) {
+CFDictionaryRef gpu_node_copy_properties() {
     static const io_string_t path = GPU_NODE_PATH;
     io_registry_entry_t node = IORegistryEntryFromPath(kIOMainPortDefault, path);
     CFDictionaryRef properties = io_copy_properties(node);
@@ -140,7 +140,7 @@ static int inferred_table(const PowerManager *manager, const char *name, size_t 
         return FASTEST_TABLE;
     if (cpu[-1] == 'E' && decode_cpu_table(manager, EFFICIENCY_TABLE, &table))
         return EFFICIENCY_TABLE;
-    int listed = listed_table(manager, steps, strtol(cpu + 3, NULL, 10));
+    int listed = listed_table(manager, steps, strtol(cpu + 3, nullptr, 10));
     /* A middle tier with no table of its own shares the fastest cores' clock. */
     if (listed < 0 && cpu[-1] == 'M' && decode_cpu_table(manager, FASTEST_TABLE, &table) == steps)
         return FASTEST_TABLE;

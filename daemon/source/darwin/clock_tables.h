@@ -18,7 +18,7 @@ void power_manager_init(PowerManager *manager);
 void power_manager_finish(PowerManager *manager);
 
 /* The GPU's own node, which repeats its table. The caller releases it. */
-CFDictionaryRef gpu_node_copy_properties(void);
+CFDictionaryRef gpu_node_copy_properties();
 
 /* These leave the table empty where none is known to fit. */
 bool clock_table_of_gpu(ClockTable *table);

@@ -19,7 +19,7 @@ static int cluster_role(const char *name) {
 }
 
 static const ChannelQuery queries[] = {
-    [ENERGY_QUERY] = {"Energy Model", NULL, energy_role},
+    [ENERGY_QUERY] = {"Energy Model", nullptr, energy_role},
     [CLUSTERS_QUERY] = {"CPU Stats", "CPU Complex Performance States", cluster_role},
 };
 static const ChannelQuery coprocessor_query = {"PMP", "Energy Counters", energy_role};
@@ -50,7 +50,7 @@ static bool coprocessor_is_unfilled(const Subscription *coprocessor, bool sample
 /* Takes and returns a bit for each rail: those wanted, and those still not read. */
 static unsigned read_coprocessor_rails(CpuReport *report, unsigned wanted, Reading *reading) {
     Subscription *coprocessor = &report->coprocessor;
-    bool sampled_before = coprocessor->sample != NULL;
+    bool sampled_before = coprocessor->sample != nullptr;
     subscription_sample(coprocessor, reading->clocks.awake_ns);
     bool unfilled = coprocessor_is_unfilled(coprocessor, sampled_before);
     for (Rail rail = RAIL_ANE; rail <= RAIL_DRAM && !unfilled; rail++)

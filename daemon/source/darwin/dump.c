@@ -32,11 +32,11 @@ static json_t *code_json(uint32_t code) {
 }
 
 /* Temperatures, fans and power, where they are numbers. Other keys hold serial numbers. */
-static json_t *smc_json(void) {
-    Smc smc = {0};
+static json_t *smc_json() {
+    Smc smc = {};
     if (!smc_open(&smc))
-        return NULL;
-    SmcKeys keys = {0};
+        return nullptr;
+    SmcKeys keys = {};
     smc_find_all(&smc, "F", &keys);
     smc_find_all(&smc, "P", &keys);
     smc_find_all(&smc, "T", &keys);
@@ -79,7 +79,7 @@ static void add_coalition(json_t *coalitions, uint64_t id) {
 static json_t *usage_json(int32_t pid) {
     struct rusage_info_v6 usage;
     if (proc_pid_rusage(pid, RUSAGE_INFO_V6, (rusage_info_t *)&usage) != 0)
-        return NULL;
+        return nullptr;
 #define MEMBER(name) #name, (json_int_t)(usage.name & INT64_MAX)
     return json_pack("{sI sI sI sI sI sI sI sI}", MEMBER(ri_user_time), MEMBER(ri_system_time),
                      MEMBER(ri_energy_nj), MEMBER(ri_cycles), MEMBER(ri_instructions),
@@ -133,10 +133,10 @@ static void add_system(json_t *frame) {
 
     char version[LABEL_BYTES];
     if (system_text("kern.osproductversion", version, sizeof version))
-        json_object_set_new(frame, "macos", json_integer(strtol(version, NULL, 10)));
+        json_object_set_new(frame, "macos", json_integer(strtol(version, nullptr, 10)));
 }
 
-static json_t *about_json(void) {
+static json_t *about_json() {
     char chip[NAME_BYTES];
     char model[NAME_BYTES];
     char release[NAME_BYTES];
@@ -148,8 +148,8 @@ static json_t *about_json(void) {
                         GPUPROC_VERSION, chip, model, release);
 }
 
-json_t *dump_machine(void) {
-    Dump dump = {0};
+json_t *dump_machine() {
+    Dump dump = {};
     uint64_t now_ns = source_clocks().awake_ns;
     accelerator_refresh(&dump.accelerator, now_ns);
     /* Once only: a read may shorten the window of the next tick's percentages. */

@@ -9,7 +9,7 @@
 #define DUMP_PROCESS_NAME "process"
 
 /* Takes about a second. These all return a new reference. */
-json_t *dump_machine(void);
+json_t *dump_machine();
 
 /* The numbers among the accelerator's PerformanceStatistics. */
 json_t *dump_statistics(const Accelerator *accelerator);

@@ -28,7 +28,7 @@ static void add_group(DumpedChannels *channels, const char *group) {
     if (count == MAX_QUERIES)
         return;
     text_copy(channels->groups[count], NAME_BYTES, group, strlen(group));
-    channels->queries[count] = (ChannelQuery){channels->groups[count], NULL, any_role};
+    channels->queries[count] = (ChannelQuery){channels->groups[count], nullptr, any_role};
     channels->subscription.query_count++;
 }
 
@@ -66,7 +66,7 @@ static const char *driver_of(const char *group, const Channel *channel) {
     return strncmp(group, "PMP", 3) == 0 ? "pmp" : "pmgr";
 }
 
-/* NULL for all but energies and the processors' states: the GPU's driver names some of its plain
+/* nullptr for all but energies and the processors' states: the GPU's driver names some of its plain
  * counters after the programs that made it restart. */
 static json_t *channel_json(Subscription *subscription, const Channel *channel) {
     const char *group = subscription->queries[channel->query].group;
@@ -76,7 +76,7 @@ static json_t *channel_json(Subscription *subscription, const Channel *channel) 
     bool has_states = channel_states(subscription, channel, &states);
     if (!channel->sampled ||
         !(counts_energy(group, unit) || (has_states && is_about_processors(group))))
-        return NULL;
+        return nullptr;
     uint64_t published_ns = channel_published_ns(subscription, channel);
     json_t *published = published_ns == UNREAD ? json_null() : json_real(from_nano(published_ns));
     json_t *entry = json_pack("{ss ss ss ss ss so}", "driver", driver_of(group, channel), "group",

@@ -9,7 +9,7 @@
 enum { MOST_TABLE_BYTES = 8192, MOST_CLIENTS = 512, MOST_QUEUES = 32 };
 
 /* For device tree nodes: below every real id, which count up from 2^32 + 255. */
-#define FIRST_NODE_ID (INT64_C(1) << 32)
+constexpr int64_t FIRST_NODE_ID = INT64_C(1) << 32;
 
 json_t *dump_hex(const uint8_t *bytes, size_t count) {
     char *digits = alloc_zeroed(2 * count + 1, 1);
@@ -66,7 +66,7 @@ static json_t *entry_json(const char *class_name, const char *name, json_int_t i
 static json_t *client_json(const ClientReading *client, const Reading *reading) {
     json_t *properties = json_pack("{so}", "IOUserClientCreator",
                                    json_sprintf("pid %d, " DUMP_PROCESS_NAME, client->pid));
-    json_t *usage = client->queues_read ? json_array() : NULL;
+    json_t *usage = client->queues_read ? json_array() : nullptr;
     const char *api = strcmp(client->api, "GL/CL") == 0 ? "GL/CL" : "Metal";
     for (size_t i = 0; usage && i < client->queue_count && i < MOST_QUEUES; i++) {
         json_int_t time_ns = (json_int_t)reading->queues_ns.items[client->first_queue + i];
@@ -85,7 +85,7 @@ static json_t *accelerator_json(const Accelerator *accelerator, json_t *statisti
     if (!accelerator->service ||
         IOObjectGetClass(accelerator->service, class_name) != KERN_SUCCESS ||
         IORegistryEntryGetRegistryEntryID(accelerator->service, &id) != KERN_SUCCESS)
-        return NULL;
+        return nullptr;
 
     json_t *properties = json_pack("{sO}", "PerformanceStatistics", statistics);
     char name[NAME_BYTES];

@@ -27,8 +27,8 @@ static int states_role(const char *name) {
 }
 
 static const ChannelQuery queries[] = {
-    [ENERGY_QUERY] = {"Energy Model", NULL, energy_role},
-    [STATES_QUERY] = {"GPU Stats", NULL, states_role},
+    [ENERGY_QUERY] = {"Energy Model", nullptr, energy_role},
+    [STATES_QUERY] = {"GPU Stats", nullptr, states_role},
 };
 
 void gpu_report_init(GpuReport *report) {

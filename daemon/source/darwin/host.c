@@ -12,7 +12,7 @@ enum { HIGHEST_THERMAL_LEVEL = 4 };
 /* Not host_statistics, which the kernel answers from a cache once monitors ask too often. */
 static void read_cpu_ticks(const Host *host, Reading *reading) {
     natural_t cores = 0;
-    processor_info_array_t ticks = NULL;
+    processor_info_array_t ticks = nullptr;
     mach_msg_type_number_t count = 0;
     if (host_processor_info(host->port, PROCESSOR_CPU_LOAD_INFO, &cores, &ticks, &count) !=
         KERN_SUCCESS) {
@@ -31,7 +31,7 @@ static void read_cpu_ticks(const Host *host, Reading *reading) {
 }
 
 static void read_memory(Host *host, Reading *reading) {
-    vm_statistics64_data_t pages = {0};
+    vm_statistics64_data_t pages = {};
     mach_msg_type_number_t count = HOST_VM_INFO64_COUNT;
     if (!host->page_bytes && host_page_size(host->port, &host->page_bytes) != KERN_SUCCESS)
         host->page_bytes = 0;
@@ -49,7 +49,7 @@ static void read_memory(Host *host, Reading *reading) {
 static void read_swap(Reading *reading) {
     struct xsw_usage swap;
     size_t size = sizeof swap;
-    if (sysctlbyname("vm.swapusage", &swap, &size, NULL, 0) == 0 && size == sizeof swap)
+    if (sysctlbyname("vm.swapusage", &swap, &size, nullptr, 0) == 0 && size == sizeof swap)
         reading_set_gauge(reading, SYSTEM_SWAP_USED, (double)swap.xsu_used);
     else
         reading_fail(reading, PART_GAUGE + SYSTEM_SWAP_USED, "the kernel gave no swap figures");

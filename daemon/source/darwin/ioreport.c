@@ -8,7 +8,7 @@
 static bool load_symbol(void *library, const char *name, void *function) {
     void *symbol = dlsym(library, name);
     memcpy(function, (const void *)&symbol, sizeof symbol);
-    return symbol != NULL;
+    return symbol != nullptr;
 }
 
 /* Loaded here and not linked, so that a system without one of its calls loses these metrics only.
@@ -29,7 +29,7 @@ static bool load_library(Subscription *subscription) {
     else
         dlclose(library);
 #undef LOAD
-    return subscription->library != NULL;
+    return subscription->library != nullptr;
 }
 
 /* Drivers pad their labels with spaces. */
@@ -64,10 +64,10 @@ static bool describe_channel(const Subscription *subscription, CFTypeRef entry, 
 }
 
 static CFDictionaryRef copy_listing(const Subscription *subscription, const ChannelQuery *query) {
-    CFStringRef group = CFStringCreateWithCString(NULL, query->group, kCFStringEncodingUTF8);
+    CFStringRef group = CFStringCreateWithCString(nullptr, query->group, kCFStringEncodingUTF8);
     CFStringRef subgroup =
-        query->subgroup ? CFStringCreateWithCString(NULL, query->subgroup, kCFStringEncodingUTF8)
-                        : NULL;
+        query->subgroup ? CFStringCreateWithCString(nullptr, query->subgroup, kCFStringEncodingUTF8)
+                        : nullptr;
     CFDictionaryRef listing = subscription->calls.CopyChannelsInGroup(group, subgroup, 0, 0, 0);
     cf_release(group);
     cf_release(subgroup);
@@ -94,23 +94,24 @@ static void unsubscribe(Subscription *subscription) {
     cf_release(subscription->handle);
     cf_release(subscription->subscribed);
     cf_release(subscription->desired);
-    subscription->handle = NULL;
-    subscription->subscribed = subscription->desired = NULL;
+    subscription->handle = nullptr;
+    subscription->subscribed = subscription->desired = nullptr;
 }
 
 /* Replaces the subscription, unless the new one is refused. The old one is held until then, since
  * a driver may count only while somebody listens. */
 static bool subscribe_to(Subscription *subscription, CFDictionaryRef listing, CFArrayRef entries,
                          unsigned queries) {
-    CFMutableArrayRef chosen = CFArrayCreateMutable(NULL, 0, &kCFTypeArrayCallBacks);
+    CFMutableArrayRef chosen = CFArrayCreateMutable(nullptr, 0, &kCFTypeArrayCallBacks);
     for (size_t i = 0; i < subscription->channels.count; i++)
         if (queries & 1U << subscription->channels.items[i].query)
             CFArrayAppendValue(chosen, CFArrayGetValueAtIndex(entries, (CFIndex)i));
-    CFMutableDictionaryRef desired = CFDictionaryCreateMutableCopy(NULL, 0, listing);
+    CFMutableDictionaryRef desired = CFDictionaryCreateMutableCopy(nullptr, 0, listing);
     CFDictionarySetValue(desired, CHANNELS_KEY, chosen);
 
-    CFMutableDictionaryRef subscribed = NULL;
-    CFTypeRef handle = subscription->calls.CreateSubscription(NULL, desired, &subscribed, 0, NULL);
+    CFMutableDictionaryRef subscribed = nullptr;
+    CFTypeRef handle =
+        subscription->calls.CreateSubscription(nullptr, desired, &subscribed, 0, nullptr);
     CFRelease(chosen);
     if (!handle || !subscribed) {
         cf_release(handle);
@@ -127,8 +128,8 @@ static bool subscribe_to(Subscription *subscription, CFDictionaryRef listing, CF
 }
 
 static void subscribe(Subscription *subscription) {
-    CFMutableArrayRef entries = CFArrayCreateMutable(NULL, 0, &kCFTypeArrayCallBacks);
-    CFDictionaryRef model = NULL; /* a listing, for whatever it holds beside the channels */
+    CFMutableArrayRef entries = CFArrayCreateMutable(nullptr, 0, &kCFTypeArrayCallBacks);
+    CFDictionaryRef model = nullptr; /* a listing, for whatever it holds beside the channels */
     unsigned listed = 0;
     subscription->channels.count = 0;
     for (size_t i = 0; i < subscription->query_count; i++) {
@@ -174,12 +175,12 @@ void subscription_sample(Subscription *subscription, uint64_t now_ns) {
         subscribe(subscription);
 
     for (size_t i = 0; i < subscription->channels.count; i++)
-        subscription->channels.items[i].sampled = NULL;
+        subscription->channels.items[i].sampled = nullptr;
     cf_release(subscription->sample);
-    subscription->sample = NULL;
+    subscription->sample = nullptr;
     if (subscription->handle)
-        subscription->sample =
-            subscription->calls.CreateSamples(subscription->handle, subscription->subscribed, NULL);
+        subscription->sample = subscription->calls.CreateSamples(subscription->handle,
+                                                                 subscription->subscribed, nullptr);
     CFTypeRef entries = cf_member(subscription->sample, CHANNELS_KEY);
     for (CFIndex i = 0; i < cf_array_count(entries); i++)
         assign_sampled(subscription, CFArrayGetValueAtIndex(entries, i));
@@ -187,7 +188,7 @@ void subscription_sample(Subscription *subscription, uint64_t now_ns) {
 
 void subscription_survey(Subscription *subscription, ChannelVisitor *visit, void *context) {
     const IOReportCalls *calls = &subscription->calls;
-    CFDictionaryRef listing = load_library(subscription) ? calls->CopyAllChannels(0, 0) : NULL;
+    CFDictionaryRef listing = load_library(subscription) ? calls->CopyAllChannels(0, 0) : nullptr;
     CFTypeRef entries = cf_member(listing, CHANNELS_KEY);
     for (CFIndex i = 0; i < cf_array_count(entries); i++) {
         CFTypeRef entry = CFArrayGetValueAtIndex(entries, i);
@@ -205,7 +206,7 @@ void subscription_survey(Subscription *subscription, ChannelVisitor *visit, void
 void subscription_note_lacking(Subscription *subscription, unsigned lacking, uint64_t now_ns) {
     /* A new loss does not wait behind something that this Mac never had. */
     if (lacking & ~subscription->lacking)
-        subscription->retry = (Retry){0};
+        subscription->retry = (Retry){};
     subscription->lacking = lacking;
     subscription->ever_met |= ~lacking;
     subscription->retry.has_worked = (lacking & subscription->ever_met) != 0;
@@ -243,7 +244,7 @@ static bool has_format(const Subscription *subscription, const Channel *channel,
 bool channel_value(const Subscription *subscription, const Channel *channel, uint64_t *value) {
     int64_t found = IOREPORT_INVALID_VALUE;
     if (has_format(subscription, channel, IOREPORT_SIMPLE))
-        found = subscription->calls.SimpleGetIntegerValue(channel->sampled, NULL);
+        found = subscription->calls.SimpleGetIntegerValue(channel->sampled, nullptr);
     *value = (uint64_t)found;
     return found >= 0;
 }
@@ -272,7 +273,8 @@ bool channel_states(const Subscription *subscription, const Channel *channel,
 
 void channel_unit(const Subscription *subscription, const Channel *channel,
                   char unit[LABEL_BYTES]) {
-    copy_label(channel->sampled ? subscription->calls.ChannelGetUnitLabel(channel->sampled) : NULL,
+    copy_label(channel->sampled ? subscription->calls.ChannelGetUnitLabel(channel->sampled)
+                                : nullptr,
                unit, LABEL_BYTES);
 }
 

@@ -13,7 +13,7 @@ enum { MAX_QUERIES = 24, ROLE_NONE = -1 };
 
 typedef struct {
     const char *group;
-    const char *subgroup; /* NULL for all */
+    const char *subgroup; /* nullptr for all */
     /* What the caller wants a channel for, or ROLE_NONE. */
     int (*role_of)(const char *name);
 } ChannelQuery;
@@ -24,7 +24,7 @@ typedef struct {
     uint64_t driver_id;
     char subgroup[NAME_BYTES];
     char name[NAME_BYTES];
-    CFDictionaryRef sampled; /* NULL if the latest sample lacks it */
+    CFDictionaryRef sampled; /* nullptr if the latest sample lacks it */
 } Channel;
 
 /* Start from one that is zeroed but for the queries. */

@@ -34,7 +34,7 @@ struct KernelProcess {
     uint64_t gpu_memory_bytes;
 };
 
-Kernel *kernel_create(void) {
+Kernel *kernel_create() {
     return alloc_zeroed(1, sizeof(Kernel));
 }
 
@@ -42,12 +42,11 @@ void kernel_destroy(Kernel *kernel) {
     free(kernel);
 }
 
-bool kernel_list_pids(Kernel *kernel, PidList *pids) {
-    (void)kernel;
+bool kernel_list_pids(Kernel *, PidList *pids) {
     return process_list_pids(pids);
 }
 
-static KernelStatus status_of_errno(void) {
+static KernelStatus status_of_errno() {
     return errno == ESRCH ? KERNEL_GONE : KERNEL_FAILED;
 }
 
@@ -60,7 +59,7 @@ static double read_start_time_s(int32_t pid) {
     int name[] = {CTL_KERN, KERN_PROC, KERN_PROC_PID, pid};
     struct kinfo_proc info;
     size_t size = sizeof info;
-    if (sysctl(name, COUNT_OF(name), &info, &size, NULL, 0) != 0 || size != sizeof info)
+    if (sysctl(name, COUNT_OF(name), &info, &size, nullptr, 0) != 0 || size != sizeof info)
         return NAN;
     return (double)info.kp_proc.p_starttime.tv_sec + (double)info.kp_proc.p_starttime.tv_usec / 1e6;
 }
@@ -132,25 +131,22 @@ static bool split_arguments(const char *area, size_t size, StringBlock *argument
     return true;
 }
 
-bool kernel_read_arguments(Kernel *kernel, int32_t pid, StringBlock *arguments,
+bool kernel_read_arguments(Kernel *, int32_t pid, StringBlock *arguments,
                            StringBlock *environment) {
-    (void)kernel;
     int name[] = {CTL_KERN, KERN_PROCARGS2, pid};
     size_t size = 0;
-    if (sysctl(name, COUNT_OF(name), NULL, &size, NULL, 0) != 0)
+    if (sysctl(name, COUNT_OF(name), nullptr, &size, nullptr, 0) != 0)
         return false;
     /* A buffer that is too small gets the end of the area and no error, so it may not be full. */
     size_t room = ++size;
     char *area = alloc_zeroed(room, 1);
-    bool read = sysctl(name, COUNT_OF(name), area, &size, NULL, 0) == 0 && size < room &&
+    bool read = sysctl(name, COUNT_OF(name), area, &size, nullptr, 0) == 0 && size < room &&
                 split_arguments(area, size, arguments, environment);
     free(area);
     return read;
 }
 
-KernelProcess *kernel_process_open(Kernel *kernel, const ProcessReading *identified) {
-    (void)kernel;
-    (void)identified;
+KernelProcess *kernel_process_open(Kernel *, const ProcessReading *) {
     KernelProcess *handle = alloc_zeroed(1, sizeof *handle);
     handle->threads = handle->gpu_memory_bytes = UNREAD;
     return handle;

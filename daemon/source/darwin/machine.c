@@ -12,7 +12,7 @@ static bool discover(Machine *machine, io_service_t accelerator) {
     if (cf_text(model, name, sizeof name) ||
         (!machine->model[0] && system_text("machdep.cpu.brand_string", name, sizeof name)))
         memcpy(machine->model, name, sizeof name);
-    bool named_by_driver = model != NULL;
+    bool named_by_driver = model != nullptr;
     cf_release(model);
 
     uint64_t count = 0;

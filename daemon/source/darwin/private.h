@@ -23,13 +23,13 @@ typedef struct {
     int32_t version; /* changes at exec */
     uint8_t reserved[20];
 } UniqueIdInfo;
-_Static_assert(sizeof(UniqueIdInfo) == 56, "proc_uniqidentifierinfo");
+static_assert(sizeof(UniqueIdInfo) == 56, "proc_uniqidentifierinfo");
 
 typedef struct {
     struct proc_bsdinfo bsd;
     UniqueIdInfo unique;
 } BsdWithUniqueIdInfo;
-_Static_assert(sizeof(BsdWithUniqueIdInfo) == 192, "proc_bsdinfowithuniqid");
+static_assert(sizeof(BsdWithUniqueIdInfo) == 192, "proc_bsdinfowithuniqid");
 
 typedef struct {
     uint64_t resource_id;
@@ -64,7 +64,7 @@ int coalition_info_resource_usage(uint64_t id, void *usage, size_t usage_bytes);
 /* libIOReport. The formats and the element are in xnu's iokit/IOKit/IOReportTypes.h. */
 
 #define IOREPORT_PATH "/usr/lib/libIOReport.dylib"
-#define IOREPORT_INVALID_VALUE INT64_MIN
+constexpr int64_t IOREPORT_INVALID_VALUE = INT64_MIN;
 
 enum { IOREPORT_SIMPLE = 1, IOREPORT_STATES = 2 };
 
@@ -116,7 +116,7 @@ typedef struct {
     uint32_t index;
     uint8_t data[32];
 } SmcMessage;
-_Static_assert(sizeof(SmcMessage) == 80 && offsetof(SmcMessage, command) == 42, "SMCParamStruct");
+static_assert(sizeof(SmcMessage) == 80 && offsetof(SmcMessage, command) == 42, "SMCParamStruct");
 
 /* Device tree nodes that describe clocks. */
 

@@ -3,7 +3,7 @@
 #include <string.h>
 
 /* Dies publish within a millisecond of each other. One that is this far behind has stopped. */
-#define STOPPED_DIE_NS (15 * NS_PER_S)
+constexpr uint64_t STOPPED_DIE_NS = 15 * NS_PER_S;
 
 static const struct {
     const char *stem;

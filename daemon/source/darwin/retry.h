@@ -2,12 +2,10 @@
  * that the wait is as long as the failure has lasted, so what a Mac lacks costs next to nothing. */
 #pragma once
 
-#include <stdbool.h>
-
 #include "common/units.h"
 
-#define RETRY_LONGEST_FOR_LOST_NS (60 * NS_PER_S)
-#define RETRY_LONGEST_FOR_ABSENT_NS (3600 * NS_PER_S)
+constexpr uint64_t RETRY_LONGEST_FOR_LOST_NS = 60 * NS_PER_S;
+constexpr uint64_t RETRY_LONGEST_FOR_ABSENT_NS = 3600 * NS_PER_S;
 
 /* A zeroed one is due. */
 typedef struct {

@@ -3,10 +3,10 @@
 #include <math.h>
 
 /* A sensor that is powered down gives a placeholder, seen from -4 to 8.4. */
-#define COLDEST_C 15.0
-#define HOTTEST_C 150.0
+constexpr double COLDEST_C = 15.0;
+constexpr double HOTTEST_C = 150.0;
 /* On some chips, a sleeping cluster's sensors give exactly this instead. */
-#define SLEEPING_CORE_C 40.0
+constexpr double SLEEPING_CORE_C = 40.0;
 /* It follows the die's hottest sensor, so on a cool Mac it repeats that placeholder. */
 #define DIE_KEY "TCMb"
 
@@ -114,7 +114,7 @@ static bool is_connected(Sensors *sensors, uint64_t now_ns) {
             retry_note(&sensors->retry, smc_open(&sensors->smc), now_ns));
 }
 
-/* Returns the reason for a failure, or NULL. */
+/* Returns the reason for a failure, or nullptr. */
 static const char *read_kind(Smc *smc, const SensorKind *kind, SensorKeys *found, uint64_t now_ns,
                              double *value) {
     static const char no_answer[] = "the SMC did not answer";
@@ -140,7 +140,7 @@ static const char *read_kind(Smc *smc, const SensorKind *kind, SensorKeys *found
     free(values);
     if (!answered)
         return no_answer;
-    return isnan(*value) ? kind->implausible : NULL;
+    return isnan(*value) ? kind->implausible : nullptr;
 }
 
 void sensors_read(Sensors *sensors, Reading *reading) {

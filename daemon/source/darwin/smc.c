@@ -21,7 +21,7 @@ void smc_close(Smc *smc) {
 
 static SmcStatus call(Smc *smc, const SmcMessage *request, SmcMessage *answer) {
     size_t size = sizeof *answer;
-    *answer = (SmcMessage){0};
+    *answer = (SmcMessage){};
     if (!smc->connection)
         return SMC_FAILED;
     kern_return_t result = IOConnectCallStructMethod(smc->connection, SMC_SELECTOR, request,

@@ -36,7 +36,7 @@ struct Source {
 const char source_name[] = "darwin";
 const bool source_reads_gpu = true;
 
-Clocks source_clocks(void) {
+Clocks source_clocks() {
     return (Clocks){
         .time_s = from_nano(clock_gettime_nsec_np(CLOCK_REALTIME)),
         .awake_ns = clock_gettime_nsec_np(CLOCK_UPTIME_RAW),
@@ -44,7 +44,7 @@ Clocks source_clocks(void) {
     };
 }
 
-Source *source_create(void) {
+Source *source_create() {
     Source *source = alloc_zeroed(1, sizeof *source);
     source->tracker = tracker_create();
     gpu_report_init(&source->gpu_report);
@@ -97,7 +97,6 @@ void source_read(Source *source, const SourceRequest *request, Reading *reading)
     }
 }
 
-json_t *source_dump(Source *source) {
-    (void)source;
+json_t *source_dump(Source *) {
     return dump_machine();
 }

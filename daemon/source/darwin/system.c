@@ -10,7 +10,7 @@
 bool system_integer(const char *name, uint64_t *value) {
     uint64_t found = 0; /* Every Mac is little-endian, so 32 bits land in the low half. */
     size_t size = sizeof found;
-    if (sysctlbyname(name, &found, &size, NULL, 0) != 0 ||
+    if (sysctlbyname(name, &found, &size, nullptr, 0) != 0 ||
         (size != sizeof(uint32_t) && size != sizeof(uint64_t)))
         return false;
     *value = found;
@@ -20,15 +20,15 @@ bool system_integer(const char *name, uint64_t *value) {
 bool system_text(const char *name, char *text, size_t text_bytes) {
     char found[256];
     size_t size = sizeof found;
-    bool read = sysctlbyname(name, found, &size, NULL, 0) == 0;
+    bool read = sysctlbyname(name, found, &size, nullptr, 0) == 0;
     text_copy(text, text_bytes, read ? found : "", read ? size : 0);
     return read;
 }
 
-int system_darwin_version(void) {
+int system_darwin_version() {
     char release[LABEL_BYTES];
     system_text("kern.osrelease", release, sizeof release);
-    return (int)strtol(release, NULL, 10);
+    return (int)strtol(release, nullptr, 10);
 }
 
 bool system_counts_energy(bool *counted) {
@@ -39,8 +39,8 @@ bool system_counts_energy(bool *counted) {
 }
 
 /* Its `ticks` is 0 if the unit cannot be read. */
-static Timebase timebase_find(void) {
-    mach_timebase_info_data_t info = {0};
+static Timebase timebase_find() {
+    mach_timebase_info_data_t info = {};
     if (mach_timebase_info(&info) == KERN_SUCCESS && info.numer != info.denom)
         return (Timebase){info.numer, info.denom};
     /* Rosetta says 1/1 as an Intel Mac does, while the kernel's times stay in native ticks. */

@@ -8,7 +8,7 @@ bool system_integer(const char *name, uint64_t *value);
 /* Empty on failure. */
 bool system_text(const char *name, char *text, size_t text_bytes);
 /* The Darwin major version (24 is macOS 15), or 0. */
-int system_darwin_version(void);
+int system_darwin_version();
 /* Sets `*counted` if the kernel says that it attributes CPU energy; Intel and virtual Macs give
  * zeros. False if it is worth asking again. */
 bool system_counts_energy(bool *counted);

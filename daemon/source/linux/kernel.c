@@ -70,7 +70,7 @@ struct KernelProcess {
     char pages[96];                          /* the text of statm */
 };
 
-Kernel *kernel_create(void) {
+Kernel *kernel_create() {
     Kernel *kernel = alloc_zeroed(1, sizeof *kernel);
     kernel->tick_ns = NS_PER_S / (uint64_t)sysconf(_SC_CLK_TCK);
     return kernel;
@@ -93,7 +93,7 @@ bool kernel_list_pids(Kernel *kernel, PidList *pids) {
     return true;
 }
 
-static KernelStatus status_from_errno(void) {
+static KernelStatus status_from_errno() {
     return errno == ENOENT || errno == ESRCH ? KERNEL_GONE : KERNEL_FAILED;
 }
 
@@ -165,9 +165,8 @@ static bool read_block(int32_t pid, const char *file, StringBlock *block) {
     return block->count > 0;
 }
 
-bool kernel_read_arguments(Kernel *kernel, int32_t pid, StringBlock *arguments,
+bool kernel_read_arguments(Kernel *, int32_t pid, StringBlock *arguments,
                            StringBlock *environment) {
-    (void)kernel;
     if (!read_block(pid, "cmdline", arguments))
         return false;
     read_block(pid, "environ", environment); /* Another user's is closed to us, and stays empty. */
@@ -281,9 +280,8 @@ static uint64_t read_parent_clock_ns(const KernelProcess *handle, const ProcessR
     return kernel->parent.cpu_ns;
 }
 
-KernelStatus kernel_process_read(Kernel *kernel, KernelProcess *handle, ProcessReading *process,
+KernelStatus kernel_process_read(Kernel *, KernelProcess *handle, ProcessReading *process,
                                  bool *replaced) {
-    (void)kernel;
     /* These come first, so that whatever changes during this read shows at the next. */
     uint64_t cpu_ns = handle->has_clock ? read_clock_ns(handle->clock) : UNREAD;
     if (handle->whole && handle->is_kernel_thread && cpu_ns == handle->cpu_ns)

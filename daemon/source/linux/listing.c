@@ -11,8 +11,8 @@
 #include "daemon/source/linux/procfs.h"
 
 enum { MOST_PIDS_ASKED = 1024 };
-#define TOO_SOON_TO_WRAP_NS (2 * NS_PER_S)
-#define LONGEST_FORK_NS (NS_PER_S / 2)
+constexpr uint64_t TOO_SOON_TO_WRAP_NS = 2 * NS_PER_S;
+constexpr uint64_t LONGEST_FORK_NS = NS_PER_S / 2;
 
 static bool walk(PidList *pids) {
     DIR *folder = opendir("/proc");
@@ -22,7 +22,7 @@ static bool walk(PidList *pids) {
     const struct dirent *entry;
     while (errno = 0, (entry = readdir(folder)))
         if (entry->d_name[0] >= '1' && entry->d_name[0] <= '9')
-            *ARRAY_PUSH(pids) = (int32_t)strtol(entry->d_name, NULL, 10);
+            *ARRAY_PUSH(pids) = (int32_t)strtol(entry->d_name, nullptr, 10);
     int cause = errno == 0 && pids->count == 0 ? ENOENT : errno; /* /proc is not mounted */
     closedir(folder);
     errno = cause;
@@ -64,7 +64,7 @@ static void revise(PidList *pids, int32_t from, int32_t to) {
 }
 
 bool listing_update(Listing *listing, uint64_t now_ns) {
-    uint64_t census[2] = {0};
+    uint64_t census[2] = {};
     uint64_t last_pid = read_census(census) ? census[1] : 0;
     uint64_t from = listing->settled_pid;
     bool few_born = from != 0 && from <= listing->last_pid && listing->last_pid <= last_pid &&

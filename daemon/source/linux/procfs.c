@@ -44,7 +44,7 @@ const char *procfs_find(const ProcText *file, const char *label) {
         if (gap && (found == file->text || found[-1] == '\n'))
             return after + gap;
     }
-    return NULL;
+    return nullptr;
 }
 
 uint64_t procfs_number(const ProcText *file, const char *label) {

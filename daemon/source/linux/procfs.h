@@ -14,7 +14,7 @@ bool procfs_reread(int descriptor, ProcText *into);
 bool procfs_read(const char *path, ProcText *into);
 bool procfs_read_process(int32_t pid, const char *file, ProcText *into);
 
-/* What follows `label` at the start of a line, past any colon and spaces, or NULL. */
+/* What follows `label` at the start of a line, past any colon and spaces, or nullptr. */
 const char *procfs_find(const ProcText *file, const char *label);
 /* The number there, in bytes if it is given in kB, or UNREAD. */
 uint64_t procfs_number(const ProcText *file, const char *label);

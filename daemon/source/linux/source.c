@@ -25,19 +25,19 @@ struct Source {
 };
 
 static uint64_t clock_ns(clockid_t clock) {
-    struct timespec time = {0};
+    struct timespec time = {};
     clock_gettime(clock, &time);
     return (uint64_t)time.tv_sec * NS_PER_S + (uint64_t)time.tv_nsec;
 }
 
-Clocks source_clocks(void) {
+Clocks source_clocks() {
     Clocks clocks = {.time_s = from_nano(clock_ns(CLOCK_REALTIME))};
     clocks.awake_ns = clock_ns(CLOCK_MONOTONIC);
     clocks.elapsed_ns = clock_ns(CLOCK_BOOTTIME);
     return clocks;
 }
 
-Source *source_create(void) {
+Source *source_create() {
     Source *source = alloc_zeroed(1, sizeof *source);
     source->tracker = tracker_create();
     return source;
@@ -51,7 +51,7 @@ void source_destroy(Source *source) {
 }
 
 static void read_machine(Machine *machine) {
-    *machine = (Machine){0};
+    *machine = (Machine){};
     ProcText file;
     procfs_read("/proc/cpuinfo", &file);
     const char *model = procfs_find(&file, "model name");
@@ -155,7 +155,6 @@ void source_read(Source *source, const SourceRequest *request, Reading *reading)
     }
 }
 
-json_t *source_dump(Source *source) {
-    (void)source;
-    return NULL;
+json_t *source_dump(Source *) {
+    return nullptr;
 }

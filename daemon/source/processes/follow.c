@@ -30,7 +30,7 @@ static uint64_t bit(int slot) {
     return UINT64_C(1) << slot;
 }
 
-Followers *followers_create(void) {
+Followers *followers_create() {
     return alloc_zeroed(1, sizeof(Followers));
 }
 
@@ -54,10 +54,10 @@ static int compare_candidates(const void *left, const void *right) {
 
 static ProcessReading *find_process(const Candidates *candidates, int32_t pid) {
     if (candidates->count == 0)
-        return NULL;
+        return nullptr;
     const Candidate *found =
         bsearch(&pid, candidates->items, candidates->count, sizeof *found, compare_pid);
-    return found ? found->process : NULL;
+    return found ? found->process : nullptr;
 }
 
 static Member *find_member(const Followers *followers, const ProcessReading *process) {
@@ -65,7 +65,7 @@ static Member *find_member(const Followers *followers, const ProcessReading *pro
          i < followers->members.count && followers->members.items[i].id == process->id; i++)
         if (followers->members.items[i].pid == process->pid)
             return &followers->members.items[i];
-    return NULL;
+    return nullptr;
 }
 
 /* Returns whether any of the follows is new to the process. */
@@ -103,15 +103,15 @@ static const Member *find_parent(const Followers *followers, const Candidates *c
     size_t count = followers->members.count;
     if (child->parent_id != 0) {
         size_t index = ARRAY_LOWER_BOUND(&followers->members, child->parent_id);
-        return index < count && members[index].id == child->parent_id ? &members[index] : NULL;
+        return index < count && members[index].id == child->parent_id ? &members[index] : nullptr;
     }
     const ProcessReading *living = find_process(candidates, child->ppid);
-    const Member *parent = living ? find_member(followers, living) : NULL;
+    const Member *parent = living ? find_member(followers, living) : nullptr;
     /* One that left earlier than this very reading may have passed its pid on since. */
     for (size_t i = 0; !living && child->ppid > 1 && i < count; i++)
         if (members[i].pid == child->ppid && members[i].readings_missed == 1)
             parent = &members[i];
-    return parent && !is_younger(parent, child) ? parent : NULL;
+    return parent && !is_younger(parent, child) ? parent : nullptr;
 }
 
 /* GPUPROC_JOB counts only for an orphan, since people also export it in a shell to mark a job. */

@@ -5,7 +5,7 @@
 
 typedef struct Followers Followers;
 
-Followers *followers_create(void);
+Followers *followers_create();
 void followers_destroy(Followers *followers);
 
 /* For readings that no tracker made: sets `follows` of each process. Call it for every reading
@@ -17,7 +17,7 @@ void followers_mark(Followers *followers, const Follow follows[MAX_FOLLOWS],
 
 typedef struct {
     ProcessReading *process;
-    const char *job; /* its GPUPROC_JOB if it is newborn, else NULL */
+    const char *job; /* its GPUPROC_JOB if it is newborn, else nullptr */
 } Candidate;
 
 typedef ARRAY(Candidate) Candidates;

@@ -14,7 +14,7 @@ typedef enum {
     KERNEL_FAILED, /* which is not an exit */
 } KernelStatus;
 
-Kernel *kernel_create(void);
+Kernel *kernel_create();
 void kernel_destroy(Kernel *kernel);
 
 /* Replaces `pids` with every pid, zombies too, in any order. False, with errno, on failure. */

@@ -12,12 +12,12 @@ typedef struct {
     size_t bytes_left;
 } Words;
 
-/* NULL at the end. A last word that was cut short does not count. */
+/* nullptr at the end. A last word that was cut short does not count. */
 static const char *next_word(Words *words) {
     const char *word = words->next;
-    const char *end = words->bytes_left ? memchr(word, '\0', words->bytes_left) : NULL;
+    const char *end = words->bytes_left ? memchr(word, '\0', words->bytes_left) : nullptr;
     if (!end)
-        return NULL;
+        return nullptr;
     words->bytes_left -= (size_t)(end + 1 - word);
     words->next = end + 1;
     return word;
@@ -56,13 +56,13 @@ static const char *find_launched(Words *words) {
         if (word[0] != '-' && matches(word, "*.py"))
             return word;
     }
-    return NULL;
+    return nullptr;
 }
 
 /* Every launcher's processes would look alike, so what it launches is the better name. */
 static const char *look_past_launcher(const char *script, Words *words) {
     const char *launched =
-        script && matches(base_name(script), LAUNCHERS) ? find_launched(words) : NULL;
+        script && matches(base_name(script), LAUNCHERS) ? find_launched(words) : nullptr;
     return launched && launched[0] != '-' ? launched : script;
 }
 
@@ -74,7 +74,7 @@ static const char *find_python_script(Words *words) {
             return look_past_launcher(next_word(words), words);
         if (word[1] == '-') {
             if (strcmp(word, "--check-hash-based-pycs") != 0)
-                return NULL;
+                return nullptr;
             next_word(words);
             continue;
         }
@@ -84,11 +84,11 @@ static const char *find_python_script(Words *words) {
             continue;
         const char *value = letter[1] ? letter + 1 : next_word(words);
         if (*letter == 'c')
-            return NULL;
+            return nullptr;
         if (*letter == 'm')
             return look_past_launcher(value, words);
     }
-    return NULL;
+    return nullptr;
 }
 
 #define SOURCE_FILES "*.js *.mjs *.cjs *.jsx *.ts *.mts *.cts *.tsx *.rb *.jl *.r *.lua *.jar"
@@ -98,7 +98,7 @@ static const char *find_python_script(Words *words) {
 static const char *find_source(Words *words, bool certain) {
     for (const char *word; (word = next_word(words));) {
         if (matches(word, "- -e* -p* -ne --eval* --print* eval"))
-            return NULL;
+            return nullptr;
         if (matches(word, "-r --require --import --loader --experimental-loader --preload -cp "
                           "-classpath --class-path"))
             next_word(words);
@@ -107,7 +107,7 @@ static const char *find_source(Words *words, bool certain) {
         else if (certain || matches(word, SOURCE_FILES))
             return word;
     }
-    return NULL;
+    return nullptr;
 }
 
 static const char *find_node_script(Words *words) {
@@ -125,7 +125,7 @@ static const char *find_model(Words *words) {
         if (matches(word, "--model=* --model-path=*"))
             return strchr(word, '=') + 1;
     }
-    return NULL;
+    return nullptr;
 }
 
 typedef struct {
@@ -147,19 +147,19 @@ static const Runtime *find_runtime(const char *program) {
     for (size_t i = 0; i < COUNT_OF(runtimes); i++)
         if (matches(base_name(program), runtimes[i].names))
             return &runtimes[i];
-    return NULL;
+    return nullptr;
 }
 
 bool script_is_possible(const char *program) {
-    return find_runtime(program) != NULL;
+    return find_runtime(program) != nullptr;
 }
 
 void script_find(const StringBlock *arguments, char script[SCRIPT_BYTES]) {
     script[0] = '\0';
     Words words = {arguments->items, arguments->count};
     const char *program = next_word(&words);
-    const Runtime *runtime = program ? find_runtime(program) : NULL;
-    const char *path = runtime ? runtime->find(&words) : NULL;
+    const Runtime *runtime = program ? find_runtime(program) : nullptr;
+    const char *path = runtime ? runtime->find(&words) : nullptr;
     if (!path || path[0] == '-' || strstr(path, "://"))
         return;
     size_t end = strlen(path);
@@ -180,5 +180,5 @@ const char *script_find_job(const StringBlock *environment) {
     for (const char *word; (word = next_word(&words));)
         if (strncmp(word, prefix, sizeof prefix - 1) == 0)
             return word + sizeof prefix - 1;
-    return NULL;
+    return nullptr;
 }

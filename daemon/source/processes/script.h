@@ -9,5 +9,5 @@ bool script_is_possible(const char *program);
 /* The base name of the script, module or model file that the command runs, or empty. */
 void script_find(const StringBlock *arguments, char script[SCRIPT_BYTES]);
 
-/* The value of GPUPROC_JOB, which points into `environment`, or NULL. */
+/* The value of GPUPROC_JOB, which points into `environment`, or nullptr. */
 const char *script_find_job(const StringBlock *environment);

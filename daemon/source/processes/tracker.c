@@ -56,7 +56,7 @@ struct Tracker {
     Candidates candidates;
 };
 
-Tracker *tracker_create(void) {
+Tracker *tracker_create() {
     Tracker *tracker = alloc_zeroed(1, sizeof *tracker);
     tracker->kernel = kernel_create();
     tracker->followers = followers_create();
@@ -68,7 +68,7 @@ static void forget(Slot *slot) {
     if (slot->known->tracked)
         kernel_process_close(slot->known->handle);
     free(slot->known);
-    slot->known = NULL;
+    slot->known = nullptr;
 }
 
 static void close_holes(Tracker *tracker) {
@@ -96,7 +96,7 @@ void tracker_destroy(Tracker *tracker) {
 static Known *find_known(const Tracker *tracker, int32_t pid) {
     size_t index = ARRAY_LOWER_BOUND(&tracker->slots, (uint64_t)pid);
     bool found = index < tracker->slots.count && tracker->slots.items[index].pid == (uint64_t)pid;
-    return found ? tracker->slots.items[index].known : NULL;
+    return found ? tracker->slots.items[index].known : nullptr;
 }
 
 /* The blocks hold secrets and can be large, so none is kept for the next process. */
@@ -104,12 +104,12 @@ static void read_arguments(Tracker *tracker, Known *known) {
     if (known->argument_tries == 0 || known->process.zombie)
         return;
     known->argument_tries--;
-    StringBlock arguments = {0};
-    StringBlock environment = {0};
+    StringBlock arguments = {};
+    StringBlock environment = {};
     if (kernel_read_arguments(tracker->kernel, known->process.pid, &arguments, &environment)) {
         known->argument_tries = 0;
         script_find(&arguments, known->process.script);
-        const char *job = known->born_at ? script_find_job(&environment) : NULL;
+        const char *job = known->born_at ? script_find_job(&environment) : nullptr;
         if (job && strlen(job) < sizeof known->job)
             text_copy(known->job, sizeof known->job, job, strlen(job));
     }
@@ -236,7 +236,7 @@ static void track_clients(Tracker *tracker, const Reading *reading) {
         const ClientReading *client = &reading->clients.items[i];
         size_t index = ARRAY_LOWER_BOUND(&tracker->clients, client->id);
         if (index == tracker->clients.count || tracker->clients.items[index].id != client->id) {
-            Known *known = NULL;
+            Known *known = nullptr;
             KernelStatus status = meet(tracker, client->pid, &known);
             if (status == KERNEL_FAILED)
                 continue;
@@ -275,7 +275,7 @@ static void track_members(Tracker *tracker, const Follow *follows, uint64_t post
         Known *known = tracker->slots.items[i].known;
         bool newborn =
             known->born_at != 0 && tracker->reading_number - known->born_at < ARGUMENT_TRIES;
-        tracker->candidates.items[i] = (Candidate){&known->process, newborn ? known->job : NULL};
+        tracker->candidates.items[i] = (Candidate){&known->process, newborn ? known->job : nullptr};
     }
     followers_mark_candidates(tracker->followers, follows, postponed, &tracker->candidates);
     for (size_t i = 0; i < tracker->slots.count; i++) {
@@ -301,7 +301,7 @@ static void inspect(Tracker *tracker, int32_t pid, bool tracked_are_fresh, Proce
         report(known, list);
         return;
     }
-    Known visitor = {0};
+    Known visitor = {};
     process_reading_init(&visitor.process, pid);
     KernelStatus status = pid < 0 ? KERNEL_GONE : identify(tracker, &visitor);
     if (status == KERNEL_OK)

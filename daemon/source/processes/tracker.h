@@ -7,7 +7,7 @@
 
 typedef struct Tracker Tracker;
 
-Tracker *tracker_create(void);
+Tracker *tracker_create();
 void tracker_destroy(Tracker *tracker);
 
 /* Fills PART_PROCESSES and `inspected`. Read the clients into `reading` first. */

@@ -38,7 +38,7 @@ static struct {
     json_t *samples;
 } door = {.lock = PTHREAD_MUTEX_INITIALIZER, .restored = PTHREAD_COND_INITIALIZER};
 
-int calls_lock(void) {
+int calls_lock() {
     return pthread_mutex_lock(&door.lock);
 }
 
@@ -50,7 +50,7 @@ static Rule *rule_find(Call call, const char *subject) {
     for (size_t i = 0; i < door.rules.count; i++)
         if (door.rules.items[i].call == call && strcmp(door.rules.items[i].subject, subject) == 0)
             return &door.rules.items[i];
-    return NULL;
+    return nullptr;
 }
 
 static Rule *rule_named(const char *name) {
@@ -82,7 +82,7 @@ bool call_subject_fails(Call call, const char *subject) {
     if (rule->uses++ == rule->frame_at_use && rule->frame) {
         machine_apply(rule->frame);
         json_decref(rule->frame);
-        rule->frame = NULL;
+        rule->frame = nullptr;
     }
     if (rule->passes_left) {
         rule->passes_left--;
@@ -121,13 +121,13 @@ void calls_count_sample(const char *driver) {
 }
 
 /* No thread counts as blocked until it has found that it still is. */
-static void wake_blocked(void) {
+static void wake_blocked() {
     door.restores++;
     door.blocked_threads = 0;
     pthread_cond_broadcast(&door.restored);
 }
 
-void calls_reset(void) {
+void calls_reset() {
     for (size_t i = 0; i < door.rules.count; i++)
         json_decref(door.rules.items[i].frame);
     door.rules.count = 0;
@@ -139,7 +139,7 @@ void calls_reset(void) {
 }
 
 const char *simmac_call_name(size_t index) {
-    return index < CALL_COUNT ? call_table[index].name : NULL;
+    return index < CALL_COUNT ? call_table[index].name : nullptr;
 }
 
 void simmac_fail(const char *call, uint64_t after, uint64_t times) {
@@ -167,7 +167,7 @@ void simmac_block(const char *call) {
 
 void simmac_restore(const char *call) {
     KERNEL_LOCKED;
-    const Rule *only = call ? rule_named(call) : NULL;
+    const Rule *only = call ? rule_named(call) : nullptr;
     for (size_t i = 0; i < door.rules.count; i++) {
         Rule *rule = &door.rules.items[i];
         if (!only || rule == only) {
@@ -178,7 +178,7 @@ void simmac_restore(const char *call) {
     wake_blocked();
 }
 
-int simmac_blocked_threads(void) {
+int simmac_blocked_threads() {
     KERNEL_LOCKED;
     return door.blocked_threads;
 }
@@ -189,17 +189,17 @@ uint64_t simmac_uses(const char *call) {
     return *rule->subject ? rule->uses : door.uses[rule->call];
 }
 
-uint64_t simmac_failures(void) {
+uint64_t simmac_failures() {
     KERNEL_LOCKED;
     return door.failures;
 }
 
-json_t *simmac_take_calls(void) {
+json_t *simmac_take_calls() {
     KERNEL_LOCKED;
     json_t *calls = json_pack("{sIsIsIso}", "registry", door.kinds[KIND_REGISTRY], "process",
                               door.kinds[KIND_PROCESS], "smc", door.kinds[KIND_SMC], "ioreport",
                               door.samples ? door.samples : json_object());
-    door.samples = NULL;
+    door.samples = nullptr;
     memset(door.kinds, 0, sizeof door.kinds);
     return calls;
 }

@@ -34,20 +34,21 @@ typedef struct {
 } CfObject;
 
 /* What would crash or corrupt a program on a Mac ends it here. */
-_Noreturn void misuse(const char *format, ...) PRINTF_LIKE(1);
+[[noreturn]] [[gnu::format(printf, 1, 2)]]
+void misuse(const char *format, ...);
 
 CfObject *cf_create(CfType type);
 CfObject *cf_checked(CFTypeRef reference, CfType type, const char *caller);
 #define CF_AS(type, object) cf_checked((object), (type), __func__)
-size_t cf_live_objects(void);
+size_t cf_live_objects();
 
 /* Each of these gives a new reference. */
 CFTypeRef cf_bytes(CfType type, const void *bytes, size_t size);
 CFStringRef cf_string(const char *text);
 CFNumberRef cf_integer(int64_t value);
 CFNumberRef cf_real(double value);
-CFMutableArrayRef cf_array(void);
-CFMutableDictionaryRef cf_dictionary(void);
+CFMutableArrayRef cf_array();
+CFMutableDictionaryRef cf_dictionary();
 
 /* These take over the reference to `value`. */
 void cf_append(CFMutableArrayRef array, CFTypeRef value);

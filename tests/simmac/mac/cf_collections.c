@@ -1,9 +1,9 @@
 /* Arrays and dictionaries, of objects only. */
 #include "tests/simmac/mac/cf.h"
 
-const CFArrayCallBacks kCFTypeArrayCallBacks = {0};
-const CFDictionaryKeyCallBacks kCFTypeDictionaryKeyCallBacks = {0};
-const CFDictionaryValueCallBacks kCFTypeDictionaryValueCallBacks = {0};
+const CFArrayCallBacks kCFTypeArrayCallBacks = {};
+const CFDictionaryKeyCallBacks kCFTypeDictionaryKeyCallBacks = {};
+const CFDictionaryValueCallBacks kCFTypeDictionaryValueCallBacks = {};
 
 static void *collection_create(CfType type, const CFTypeRef *items, size_t count, bool is_mutable) {
     CfObject *collection = cf_create(type);
@@ -31,8 +31,8 @@ static void remove_items(CfObject *collection, size_t index, size_t count) {
     ARRAY_REMOVE(&collection->items, index, count);
 }
 
-CFMutableArrayRef cf_array(void) {
-    return collection_create(CF_ARRAY, NULL, 0, true);
+CFMutableArrayRef cf_array() {
+    return collection_create(CF_ARRAY, nullptr, 0, true);
 }
 
 void cf_append(CFMutableArrayRef array, CFTypeRef value) {
@@ -40,7 +40,7 @@ void cf_append(CFMutableArrayRef array, CFTypeRef value) {
     CFRelease(value);
 }
 
-CFTypeID CFArrayGetTypeID(void) {
+CFTypeID CFArrayGetTypeID() {
     return CF_ARRAY;
 }
 
@@ -87,8 +87,8 @@ void CFArrayRemoveValueAtIndex(CFMutableArrayRef theArray, CFIndex idx) {
     remove_items(array, index_checked(array, idx), 1);
 }
 
-CFMutableDictionaryRef cf_dictionary(void) {
-    return collection_create(CF_DICTIONARY, NULL, 0, true);
+CFMutableDictionaryRef cf_dictionary() {
+    return collection_create(CF_DICTIONARY, nullptr, 0, true);
 }
 
 void cf_set(CFMutableDictionaryRef dictionary, CFStringRef key, CFTypeRef value) {
@@ -96,7 +96,7 @@ void cf_set(CFMutableDictionaryRef dictionary, CFStringRef key, CFTypeRef value)
     CFRelease(value);
 }
 
-CFTypeID CFDictionaryGetTypeID(void) {
+CFTypeID CFDictionaryGetTypeID() {
     return CF_DICTIONARY;
 }
 
@@ -130,11 +130,11 @@ static size_t key_index(const CfObject *dictionary, CFTypeRef key) {
 const void *CFDictionaryGetValue(CFDictionaryRef theDict, const void *key) {
     const CfObject *dictionary = CF_AS(CF_DICTIONARY, theDict);
     size_t at = key_index(dictionary, key);
-    return at < dictionary->items.count ? dictionary->items.items[at + 1] : NULL;
+    return at < dictionary->items.count ? dictionary->items.items[at + 1] : nullptr;
 }
 
 Boolean CFDictionaryContainsKey(CFDictionaryRef theDict, const void *key) {
-    return CFDictionaryGetValue(theDict, key) != NULL;
+    return CFDictionaryGetValue(theDict, key) != nullptr;
 }
 
 Boolean CFDictionaryGetValueIfPresent(CFDictionaryRef theDict, const void *key,
@@ -142,7 +142,7 @@ Boolean CFDictionaryGetValueIfPresent(CFDictionaryRef theDict, const void *key,
     const void *found = CFDictionaryGetValue(theDict, key);
     if (found && value)
         *value = found;
-    return found != NULL;
+    return found != nullptr;
 }
 
 /* A dictionary has no order, so both enumerations run against the file's. */

@@ -19,7 +19,7 @@ static struct {
     ARRAY(CfObject *) constants[CONSTANT_BUCKETS];
 } heap = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
-const CFAllocatorRef kCFAllocatorDefault = NULL;
+const CFAllocatorRef kCFAllocatorDefault = nullptr;
 
 void misuse(const char *format, ...) {
     va_list arguments;
@@ -51,7 +51,7 @@ CfObject *cf_checked(CFTypeRef reference, CfType type, const char *caller) {
     return object;
 }
 
-size_t cf_live_objects(void) {
+size_t cf_live_objects() {
     return heap.live;
 }
 
@@ -78,7 +78,7 @@ void CFRelease(CFTypeRef cf) {
         CFRelease(object->items.items[i]);
     ARRAY_FREE(&object->items);
     free(object->bytes);
-    object->bytes = NULL;
+    object->bytes = nullptr;
     object->state = 0;
     atomic_fetch_sub_explicit(&heap.live, 1, memory_order_relaxed);
 
@@ -119,7 +119,7 @@ Boolean CFEqual(CFTypeRef cf1, CFTypeRef cf2) {
 CFStringRef __CFStringMakeConstantString(const char *cStr) {
     size_t size = strlen(cStr);
     size_t bucket = (size * 31 + (unsigned char)cStr[size / 2]) % CONSTANT_BUCKETS;
-    CfObject *found = NULL;
+    CfObject *found = nullptr;
     pthread_mutex_lock(&heap.lock);
     for (size_t i = 0; i < heap.constants[bucket].count && !found; i++)
         if (strcmp(heap.constants[bucket].items[i]->bytes, cStr) == 0)

@@ -17,7 +17,7 @@ CFStringRef cf_string(const char *text) {
     return cf_bytes(CF_STRING, text, strlen(text));
 }
 
-CFTypeID CFStringGetTypeID(void) {
+CFTypeID CFStringGetTypeID() {
     return CF_STRING;
 }
 
@@ -40,8 +40,8 @@ static bool fits_encoding(const char *text, CFStringEncoding encoding) {
 
 CFStringRef CFStringCreateWithCString(CFAllocatorRef alloc, const char *cStr,
                                       CFStringEncoding encoding) {
-    json_t *valid = fits_encoding(cStr, encoding) ? json_string(cStr) : NULL;
-    CFStringRef string = valid ? cf_string(cStr) : NULL;
+    json_t *valid = fits_encoding(cStr, encoding) ? json_string(cStr) : nullptr;
+    CFStringRef string = valid ? cf_string(cStr) : nullptr;
     json_decref(valid);
     return string;
 }
@@ -68,10 +68,10 @@ Boolean CFStringGetCString(CFStringRef theString, char *buffer, CFIndex bufferSi
     return fits;
 }
 
-/* A Mac may return NULL for any string, so a caller must cope with it. */
+/* A Mac may return nullptr for any string, so a caller must cope with it. */
 const char *CFStringGetCStringPtr(CFStringRef theString, CFStringEncoding encoding) {
     const CfObject *string = CF_AS(CF_STRING, theString);
-    return string->constant && fits_encoding(string->bytes, encoding) ? string->bytes : NULL;
+    return string->constant && fits_encoding(string->bytes, encoding) ? string->bytes : nullptr;
 }
 
 static void check_range(CFRange range, CFIndex length, const char *caller) {
@@ -126,7 +126,7 @@ Boolean CFStringHasSuffix(CFStringRef theString, CFStringRef suffix) {
            strcmp(whole->bytes + whole->size - part->size, part->bytes) == 0;
 }
 
-CFTypeID CFDataGetTypeID(void) {
+CFTypeID CFDataGetTypeID() {
     return CF_DATA;
 }
 
@@ -173,7 +173,7 @@ static CFNumberType fixed_type(CFNumberType type) {
     return type < kCFNumberCharType ? type : named[type - kCFNumberCharType];
 }
 
-CFTypeID CFNumberGetTypeID(void) {
+CFTypeID CFNumberGetTypeID() {
     return CF_NUMBER;
 }
 
@@ -227,7 +227,7 @@ static CfObject booleans[] = {
 const CFBooleanRef kCFBooleanFalse = (CFBooleanRef)&booleans[0];
 const CFBooleanRef kCFBooleanTrue = (CFBooleanRef)&booleans[1];
 
-CFTypeID CFBooleanGetTypeID(void) {
+CFTypeID CFBooleanGetTypeID() {
     return CF_BOOLEAN;
 }
 

@@ -11,17 +11,17 @@ kern_return_t mach_timebase_info(mach_timebase_info_t info) {
     return KERN_SUCCESS;
 }
 
-uint64_t mach_absolute_time(void) {
+uint64_t mach_absolute_time() {
     KERNEL_LOCKED;
     return ticks_from_ns(simulated_mac.awake_ns);
 }
 
-uint64_t mach_continuous_time(void) {
+uint64_t mach_continuous_time() {
     KERNEL_LOCKED;
     return ticks_from_ns(simulated_mac.awake_ns) + ticks_from_ns(simulated_mac.asleep_ns);
 }
 
-static uint64_t wall_us(void) {
+static uint64_t wall_us() {
     KERNEL_LOCKED;
     return (uint64_t)machine_wall_ns() / 1000;
 }

@@ -8,7 +8,7 @@
 #include "tests/simmac/mac/private.h"
 #include "tests/simmac/mac/processes.h"
 
-#define GPU_ENERGY_LAG_NS NS_PER_S
+constexpr uint64_t GPU_ENERGY_LAG_NS = NS_PER_S;
 #define GPU_ENERGY_KEY "41"
 
 enum { GPU_ENERGY_SLOT = 41, MAX_SLOTS = 50, LIST_ALL = 1, LIST_ONE_TYPE = 2, TYPE_RESOURCE = 0 };
@@ -21,7 +21,7 @@ typedef struct {
 /* The sections of the last second, and the one before them. */
 static ARRAY(Moment) past;
 
-static uint64_t lagged_ns(void) {
+static uint64_t lagged_ns() {
     return max_u64(simulated_mac.awake_ns, GPU_ENERGY_LAG_NS) - GPU_ENERGY_LAG_NS;
 }
 
@@ -30,12 +30,12 @@ static void forget(size_t index) {
     ARRAY_REMOVE(&past, index, 1);
 }
 
-void coalitions_reset(void) {
+void coalitions_reset() {
     while (past.count)
         forget(0);
 }
 
-void coalitions_refresh(void) {
+void coalitions_refresh() {
     if (past.count && past.items[past.count - 1].at_ns == simulated_mac.awake_ns)
         forget(past.count - 1);
     if (machine_section(SECTION_COALITIONS))
@@ -67,7 +67,7 @@ static int64_t lagged_gpu_energy_nj(const char *id) {
     return from_nj + llround(share * (double)(machine_number(later) - from_nj));
 }
 
-static size_t slot_count(void) {
+static size_t slot_count() {
     if (simulated_mac.macos < 15)
         return 38;
     return simulated_mac.macos == 15 ? 44 : MAX_SLOTS;
@@ -82,7 +82,7 @@ int coalition_info_resource_usage(uint64_t id, void *buffer, size_t size) {
     json_t *coalition = json_object_get(machine_section(SECTION_COALITIONS), key);
     if (!coalition)
         return fail_with(ESRCH, -1);
-    int64_t slots[MAX_SLOTS] = {0};
+    int64_t slots[MAX_SLOTS] = {};
     const char *number;
     json_t *value;
     json_object_foreach(coalition, number, value) {
@@ -103,18 +103,18 @@ typedef struct {
 
 int proc_listcoalitions(int flavor, int type, void *buffer, int size) {
     KERNEL_LOCKED;
-    if (call_fails(CALL_proc_listcoalitions, NULL))
+    if (call_fails(CALL_proc_listcoalitions, nullptr))
         return fail_with(INJECTED_ERRNO, 0);
     if (!machine_section(SECTION_COALITIONS))
         return fail_with(ENOTSUP, 0);
     if (flavor != LIST_ALL && flavor != LIST_ONE_TYPE)
         return fail_with(EINVAL, 0);
-    ARRAY(Listed) list = {0};
+    ARRAY(Listed) list = {};
     const char *id;
     json_t *coalition;
     json_object_foreach(machine_section(SECTION_COALITIONS), id, coalition) {
         if (flavor == LIST_ALL || type == TYPE_RESOURCE)
-            ARRAY_PUSH(&list)->id = strtoull(id, NULL, 10);
+            ARRAY_PUSH(&list)->id = strtoull(id, nullptr, 10);
     }
     if (!list.count)
         return 0;

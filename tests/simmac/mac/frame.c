@@ -7,7 +7,7 @@
 #include "common/units.h"
 
 bool frame_is_ramp(const json_t *value) {
-    return json_object_get(value, "$per_s") != NULL;
+    return json_object_get(value, "$per_s") != nullptr;
 }
 
 uint64_t frame_seconds_ns(const json_t *seconds) {
@@ -37,13 +37,13 @@ bool frame_hex(const json_t *hex, Buffer *bytes) {
     for (; digits && *digits; digits += 2) {
         if (!isxdigit((unsigned char)digits[0]) || !isxdigit((unsigned char)digits[1]))
             return false;
-        *ARRAY_PUSH(bytes) = (char)strtoul((char[]){digits[0], digits[1], 0}, NULL, 16);
+        *ARRAY_PUSH(bytes) = (char)strtoul((char[]){digits[0], digits[1], 0}, nullptr, 16);
     }
-    return digits != NULL;
+    return digits != nullptr;
 }
 
 static bool is_hex(const json_t *hex) {
-    Buffer bytes = {0};
+    Buffer bytes = {};
     bool valid = frame_hex(hex, &bytes);
     ARRAY_FREE(&bytes);
     return valid;
@@ -72,7 +72,7 @@ static bool check_registry(json_t *entries, Problem *problem) {
     size_t index;
     json_t *entry;
     json_array_foreach(entries, index, entry) {
-        const char *class = frame_text(entry, "class", NULL);
+        const char *class = frame_text(entry, "class", nullptr);
         if (!class || !json_is_integer(json_object_get(entry, "id")))
             return problem_set(problem, "entry %zu needs a class and an id", index);
         if (!has_good_data(json_object_get(entry, "properties")))
@@ -130,10 +130,10 @@ static const struct {
     [SECTION_SMC] = {"smc", JSON_OBJECT, check_smc},
     [SECTION_PROCESSES] = {"processes", JSON_OBJECT, check_numbered},
     [SECTION_COALITIONS] = {"coalitions", JSON_OBJECT, check_numbered},
-    [SECTION_BATTERY] = {"battery", JSON_OBJECT, NULL},
-    [SECTION_HOST] = {"host", JSON_OBJECT, NULL},
-    [SECTION_SYSCTL] = {"sysctl", JSON_OBJECT, NULL},
-    [SECTION_NOTIFY] = {"notify", JSON_OBJECT, NULL},
+    [SECTION_BATTERY] = {"battery", JSON_OBJECT, nullptr},
+    [SECTION_HOST] = {"host", JSON_OBJECT, nullptr},
+    [SECTION_SYSCTL] = {"sysctl", JSON_OBJECT, nullptr},
+    [SECTION_NOTIFY] = {"notify", JSON_OBJECT, nullptr},
 };
 
 static size_t item_index(const json_t *list, const char *key) {
@@ -141,7 +141,7 @@ static size_t item_index(const json_t *list, const char *key) {
     const json_t *item;
     json_array_foreach(list, index, item) {
         const json_t *id = json_object_get(item, "id");
-        if (id && is_decimal(key) ? json_integer_value(id) == strtoll(key, NULL, 10)
+        if (id && is_decimal(key) ? json_integer_value(id) == strtoll(key, nullptr, 10)
                                   : strcmp(frame_text(item, "name", ""), key) == 0)
             break;
     }
@@ -168,7 +168,7 @@ static json_t *merged(json_t *target, json_t *patch) {
         else if (index < json_array_size(result))
             json_array_set_new(result, index, merged(json_array_get(result, index), change));
         else
-            json_array_append_new(result, merged(NULL, change));
+            json_array_append_new(result, merged(nullptr, change));
     }
     return result;
 }
@@ -199,7 +199,7 @@ bool frame_sections(const json_t *frame, json_t *const current[SECTION_COUNT],
     }
     for (Section section = 0; section < SECTION_COUNT && !good; section++) {
         json_decref(next[section]);
-        next[section] = NULL;
+        next[section] = nullptr;
     }
     return good;
 }

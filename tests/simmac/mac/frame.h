@@ -20,7 +20,7 @@ typedef enum {
 } Section;
 
 /* Sets each of `next` that the frame gives or patches to a new reference, which is null if the
- * frame removes it. Sections are never changed in place. On failure all of `next` is NULL. */
+ * frame removes it. Sections are never changed in place. On failure all of `next` is nullptr. */
 bool frame_sections(const json_t *frame, json_t *const current[SECTION_COUNT],
                     json_t *next[SECTION_COUNT], Problem *problem);
 

@@ -27,7 +27,7 @@ typedef struct {
     uint64_t published_ticks;
     int64_t values[4];
 } Element;
-_Static_assert(sizeof(Element) == 64, "the size of an IOReportElement");
+static_assert(sizeof(Element) == 64, "the size of an IOReportElement");
 
 typedef struct {
     uint64_t id;
@@ -56,9 +56,9 @@ static uint64_t driver_id(const char *driver) {
 
 /* A channel keeps its id from frame to frame, wherever it is listed. Twins differ by their order.
  */
-void ioreport_refresh(void) {
+void ioreport_refresh() {
     ioreport.channels.count = 0;
-    ARRAY(uint64_t) taken = {0};
+    ARRAY(uint64_t) taken = {};
     size_t index;
     json_t *json;
     json_array_foreach(machine_section(SECTION_IOREPORT), index, json) {
@@ -75,7 +75,7 @@ void ioreport_refresh(void) {
     ARRAY_FREE(&taken);
 }
 
-void ioreport_reset(void) {
+void ioreport_reset() {
     json_object_clear(ioreport.refused_groups);
 }
 
@@ -168,7 +168,7 @@ static CFTypeRef channel_field(CFDictionaryRef channel, CFStringRef key) {
 static CFMutableDictionaryRef copy_channels(Call call, CFStringRef group, CFStringRef subgroup) {
     KERNEL_LOCKED;
     if (call_fails(call, text_of(group)))
-        return NULL;
+        return nullptr;
     CFMutableArrayRef found = cf_array();
     for (size_t i = 0; i < ioreport.channels.count; i++) {
         const json_t *json = ioreport.channels.items[i].json;
@@ -179,7 +179,7 @@ static CFMutableDictionaryRef copy_channels(Call call, CFStringRef group, CFStri
     if (CFArrayGetCount(found))
         return set_create(found);
     CFRelease(found);
-    return NULL;
+    return nullptr;
 }
 
 static void check_zero(uint64_t arguments, const char *caller) {
@@ -196,15 +196,15 @@ static CFMutableDictionaryRef CopyChannelsInGroup(CFStringRef group, CFStringRef
 
 static CFMutableDictionaryRef CopyAllChannels(uint64_t zero1, uint64_t zero2) {
     check_zero(zero1 | zero2, __func__);
-    return copy_channels(CALL_IOReportCopyAllChannels, NULL, NULL);
+    return copy_channels(CALL_IOReportCopyAllChannels, nullptr, nullptr);
 }
 
 static int MergeChannels(CFMutableDictionaryRef into, CFDictionaryRef from, CFTypeRef zero) {
     KERNEL_LOCKED;
     check_zero((uintptr_t)zero, __func__);
-    if (call_fails(CALL_IOReportMergeChannels, NULL))
+    if (call_fails(CALL_IOReportMergeChannels, nullptr))
         return KERN_FAILURE;
-    CFMutableArrayRef both = CFArrayCreateMutableCopy(NULL, 0, channels_of(into));
+    CFMutableArrayRef both = CFArrayCreateMutableCopy(nullptr, 0, channels_of(into));
     for (CFIndex i = 0; i < CFArrayGetCount(channels_of(from)); i++)
         CFArrayAppendValue(both, CFArrayGetValueAtIndex(channels_of(from), i));
     cf_set(into, CHANNELS, both);
@@ -218,7 +218,7 @@ static CFTypeRef CreateSubscription(void *zero1, CFMutableDictionaryRef desired,
     check_zero((uintptr_t)zero1 | zero2 | (uintptr_t)zero3, __func__);
     CFArrayRef channels = channels_of(desired);
     size_t count = (size_t)CFArrayGetCount(channels);
-    bool fails = call_fails(CALL_IOReportCreateSubscription, NULL) || !count;
+    bool fails = call_fails(CALL_IOReportCreateSubscription, nullptr) || !count;
     uint64_t *ids = alloc_zeroed(count, sizeof *ids);
     for (size_t i = 0; i < count; i++) {
         CFDictionaryRef channel = CFArrayGetValueAtIndex(channels, (CFIndex)i);
@@ -227,9 +227,9 @@ static CFTypeRef CreateSubscription(void *zero1, CFMutableDictionaryRef desired,
         ids[i] = ChannelGetChannelID(channel);
     }
     array_sort(ids, count, sizeof *ids, array_compare_keys);
-    CFTypeRef subscription = fails ? NULL : cf_bytes(CF_SUBSCRIPTION, ids, count * sizeof *ids);
+    CFTypeRef subscription = fails ? nullptr : cf_bytes(CF_SUBSCRIPTION, ids, count * sizeof *ids);
     if (subscription)
-        *subscribed = set_create(CFArrayCreateMutableCopy(NULL, 0, channels));
+        *subscribed = set_create(CFArrayCreateMutableCopy(nullptr, 0, channels));
     free(ids);
     return subscription;
 }
@@ -247,7 +247,7 @@ static CFDictionaryRef CreateSamples(CFTypeRef subscription, CFMutableDictionary
     check_zero((uintptr_t)zero, __func__);
     const CfObject *ids = CF_AS(CF_SUBSCRIPTION, subscription);
     CFArrayRef legends = channels_of(subscribed);
-    bool fails = call_fails(CALL_IOReportCreateSamples, NULL);
+    bool fails = call_fails(CALL_IOReportCreateSamples, nullptr);
     CFMutableDictionaryRef touched = cf_dictionary();
     for (CFIndex i = 0; i < CFArrayGetCount(legends); i++) {
         CFDictionaryRef legend = CFArrayGetValueAtIndex(legends, i);
@@ -262,7 +262,7 @@ static CFDictionaryRef CreateSamples(CFTypeRef subscription, CFMutableDictionary
     }
     CFRelease(touched);
     if (fails)
-        return NULL;
+        return nullptr;
     CFMutableArrayRef samples = cf_array();
     for (size_t i = 0; i < ioreport.channels.count; i++)
         if (is_subscribed(ids, ioreport.channels.items[i].id))
@@ -281,7 +281,7 @@ static Element *elements_of(CFDictionaryRef sample) {
 
 static CFDictionaryRef difference_create(CFDictionaryRef before, CFDictionaryRef after) {
     size_t count = element_count(after);
-    CFMutableDictionaryRef delta = CFDictionaryCreateMutableCopy(NULL, 0, after);
+    CFMutableDictionaryRef delta = CFDictionaryCreateMutableCopy(nullptr, 0, after);
     cf_set(delta, ELEMENTS, cf_bytes(CF_DATA, elements_of(after), count * sizeof(Element)));
     if (CFDictionaryContainsKey(delta, RAW_ELEMENTS))
         CFDictionarySetValue(delta, RAW_ELEMENTS, CFDictionaryGetValue(delta, ELEMENTS));
@@ -298,8 +298,8 @@ static CFDictionaryRef CreateSamplesDelta(CFDictionaryRef previous, CFDictionary
                                           CFTypeRef zero) {
     KERNEL_LOCKED;
     check_zero((uintptr_t)zero, __func__);
-    if (call_fails(CALL_IOReportCreateSamplesDelta, NULL))
-        return NULL;
+    if (call_fails(CALL_IOReportCreateSamplesDelta, nullptr))
+        return nullptr;
     CFMutableArrayRef deltas = cf_array();
     for (CFIndex i = 0; i < CFArrayGetCount(channels_of(current)); i++) {
         CFDictionaryRef after = CFArrayGetValueAtIndex(channels_of(current), i);
@@ -344,7 +344,7 @@ static int StateGetCount(CFDictionaryRef channel) {
 
 static CFStringRef StateGetNameForIndex(CFDictionaryRef channel, int index) {
     CFTypeRef name = CFArrayGetValueAtIndex(channel_field(channel, STATE_NAMES), index);
-    return name == kCFBooleanFalse ? NULL : name;
+    return name == kCFBooleanFalse ? nullptr : name;
 }
 
 static int64_t StateGetResidency(CFDictionaryRef sample, int index) {
@@ -352,26 +352,13 @@ static int64_t StateGetResidency(CFDictionaryRef sample, int index) {
     return element_count(sample) ? elements_of(sample)[index].values[STATE_TICKS] : INT64_MIN;
 }
 
-#define SYMBOL(function) \
-    { "IOReport" #function, (void *)(function) }
+#define SYMBOL(function) {"IOReport" #function, (void *)(function)}
 const Symbol ioreport_symbols[] = {
-    SYMBOL(CopyChannelsInGroup),
-    SYMBOL(CopyAllChannels),
-    SYMBOL(MergeChannels),
-    SYMBOL(CreateSubscription),
-    SYMBOL(CreateSamples),
-    SYMBOL(CreateSamplesDelta),
-    SYMBOL(ChannelGetGroup),
-    SYMBOL(ChannelGetSubGroup),
-    SYMBOL(ChannelGetChannelName),
-    SYMBOL(ChannelGetUnitLabel),
-    SYMBOL(ChannelGetDriverName),
-    SYMBOL(ChannelGetDriverID),
-    SYMBOL(ChannelGetChannelID),
-    SYMBOL(ChannelGetFormat),
-    SYMBOL(SimpleGetIntegerValue),
-    SYMBOL(StateGetCount),
-    SYMBOL(StateGetNameForIndex),
-    SYMBOL(StateGetResidency),
-    {NULL, NULL},
+    SYMBOL(CopyChannelsInGroup), SYMBOL(CopyAllChannels),      SYMBOL(MergeChannels),
+    SYMBOL(CreateSubscription),  SYMBOL(CreateSamples),        SYMBOL(CreateSamplesDelta),
+    SYMBOL(ChannelGetGroup),     SYMBOL(ChannelGetSubGroup),   SYMBOL(ChannelGetChannelName),
+    SYMBOL(ChannelGetUnitLabel), SYMBOL(ChannelGetDriverName), SYMBOL(ChannelGetDriverID),
+    SYMBOL(ChannelGetChannelID), SYMBOL(ChannelGetFormat),     SYMBOL(SimpleGetIntegerValue),
+    SYMBOL(StateGetCount),       SYMBOL(StateGetNameForIndex), SYMBOL(StateGetResidency),
+    {nullptr, nullptr},
 };

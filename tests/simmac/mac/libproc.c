@@ -94,18 +94,18 @@ static const Flavor flavors[] = {
     {FLAVOR_COALITIONS, 5 * sizeof(uint64_t), true, false},
 };
 
-uid_t getuid(void) {
+uid_t getuid() {
     return CALLER_UID;
 }
 
-uid_t geteuid(void) {
+uid_t geteuid() {
     return CALLER_UID;
 }
 
 /* Newest first and zombies last, as the kernel keeps them. Returns bytes. */
 static int list_pids(Call call, uint32_t type, uint32_t wanted, int *pids, int size) {
     KERNEL_LOCKED;
-    if (call_fails(call, NULL))
+    if (call_fails(call, nullptr))
         return fail_with(INJECTED_ERRNO, 0);
     if (type != PROC_ALL_PIDS && type != PROC_UID_ONLY && type != PROC_PPID_ONLY)
         return fail_with(EINVAL, 0);
@@ -140,7 +140,7 @@ int proc_listchildpids(pid_t ppid, void *buffer, int buffersize) {
            (int)sizeof(int);
 }
 
-/* NULL, with errno, if the caller may not see it. */
+/* nullptr, with errno, if the caller may not see it. */
 static const Process *visible_process(bool fails, int pid, bool any_user, bool zombies) {
     const Process *process = process_find(pid);
     if (fails)
@@ -151,7 +151,7 @@ static const Process *visible_process(bool fails, int pid, bool any_user, bool z
         errno = EPERM;
     else
         return process;
-    return NULL;
+    return nullptr;
 }
 
 /* It names the executable, so an exec of the same one leaves it as it was. */
@@ -185,7 +185,7 @@ static void fill_bsd(const Process *process, struct proc_bsdinfo *info) {
 }
 
 static void fill_brief(const Process *process, struct proc_bsdshortinfo *info) {
-    struct proc_bsdinfo full = {0};
+    struct proc_bsdinfo full = {};
     fill_bsd(process, &full);
     info->pbsi_flags = full.pbi_flags;
     info->pbsi_status = full.pbi_status;
@@ -250,7 +250,7 @@ int proc_pidinfo(int pid, int flavor, uint64_t arg, void *buffer, int buffersize
 
 int proc_name(int pid, void *buffer, uint32_t buffersize) {
     KERNEL_LOCKED;
-    struct proc_bsdinfo info = {0};
+    struct proc_bsdinfo info = {};
     if (buffersize < sizeof info.pbi_name)
         return fail_with(ENOMEM, 0);
     const Process *process =
@@ -289,7 +289,7 @@ int proc_pid_rusage(int pid, int flavor, rusage_info_t *buffer) {
     struct {
         uint8_t uuid[UUID_BYTES];
         int64_t slots[RUSAGE_V6_SLOTS];
-    } usage = {0};
+    } usage = {};
     fill_uuid(process, usage.uuid);
     size_t known =
         simulated_mac.macos >= 15 ? COUNT_OF(rusage_slots) : RUSAGE_SLOTS_BEFORE_MACOS_15;

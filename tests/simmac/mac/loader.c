@@ -10,7 +10,7 @@ static const Symbol system_symbols[] = {
     {"proc_listcoalitions", (void *)proc_listcoalitions},
     {"responsibility_get_pid_responsible_for_pid",
      (void *)responsibility_get_pid_responsible_for_pid},
-    {NULL, NULL},
+    {nullptr, nullptr},
 };
 
 typedef struct {
@@ -24,11 +24,11 @@ static Library libraries[] = {
     {"/usr/lib/libIOReport.dylib", ioreport_symbols, 0},
 };
 
-static _Thread_local const char *last_error;
+static thread_local const char *last_error;
 
 static void *failure(const char *error) {
     last_error = error;
-    return NULL;
+    return nullptr;
 }
 
 void *dlopen(const char *path, int mode) {
@@ -53,7 +53,7 @@ static Library *library_checked(const void *handle, const char *caller) {
 void *dlsym(void *handle, const char *name) {
     KERNEL_LOCKED;
     bool fails = call_fails(CALL_dlsym, name);
-    const Library *only = handle == RTLD_DEFAULT ? NULL : library_checked(handle, __func__);
+    const Library *only = handle == RTLD_DEFAULT ? nullptr : library_checked(handle, __func__);
     for (size_t i = 0; i < COUNT_OF(libraries) && !fails; i++) {
         if (!libraries[i].opens || (only && only != &libraries[i]))
             continue;
@@ -70,8 +70,8 @@ int dlclose(void *handle) {
     return 0;
 }
 
-char *dlerror(void) {
+char *dlerror() {
     const char *error = last_error;
-    last_error = NULL;
+    last_error = nullptr;
     return (char *)error;
 }

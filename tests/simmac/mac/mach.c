@@ -84,7 +84,7 @@ kern_return_t task_info(task_name_t target_task, task_flavor_t flavor, task_info
     if (flavor != TASK_VM_INFO || *task_info_outCnt < TASK_VM_INFO_REV0_COUNT)
         return KERN_INVALID_ARGUMENT;
     const Process *process = process_of_task(port->object);
-    task_vm_info_data_t info = {0};
+    task_vm_info_data_t info = {};
     fill_vm_info(process, &info);
     /* The answer is the longest revision that fits; a null vm_info is a kernel without ledgers. */
     const mach_msg_type_number_t revisions[] = {TASK_VM_INFO_COUNT, TASK_VM_INFO_REV3_COUNT,
@@ -98,7 +98,7 @@ kern_return_t task_info(task_name_t target_task, task_flavor_t flavor, task_info
     return KERN_SUCCESS;
 }
 
-mach_port_t mach_host_self(void) {
+mach_port_t mach_host_self() {
     KERNEL_LOCKED;
     calls_count(KIND_PROCESS);
     return port_share(PORT_HOST, 0);
@@ -113,7 +113,7 @@ static kern_return_t host_call(Call call, host_t host, int flavor) {
 
 kern_return_t host_page_size(host_t host, vm_size_t *out_page_size) {
     KERNEL_LOCKED;
-    if (call_fails(CALL_host_page_size, NULL))
+    if (call_fails(CALL_host_page_size, nullptr))
         return KERN_FAILURE;
     *out_page_size = PAGE_BYTES;
     return KERN_SUCCESS;
@@ -123,7 +123,7 @@ static const json_t *host_field(const char *key) {
     return json_object_get(machine_section(SECTION_HOST), key);
 }
 
-static size_t core_count(void) {
+static size_t core_count() {
     return host_field("cpu_ticks") ? json_array_size(host_field("cpu_ticks")) : USUAL_CORES;
 }
 
@@ -170,7 +170,7 @@ typedef struct {
 
 static HostCache cache;
 
-void host_reset(void) {
+void host_reset() {
     memset(&cache, 0, sizeof cache);
 }
 
@@ -182,13 +182,13 @@ static bool may_refresh(RateLimit *limit) {
     return ++limit->answers <= FRESH_ANSWERS_PER_S;
 }
 
-static void refresh_cpu(void) {
+static void refresh_cpu() {
     memset(&cache.cpu, 0, sizeof cache.cpu);
     for (size_t i = 0; i < core_count() * CPU_STATE_MAX; i++)
         cache.cpu.cpu_ticks[i % CPU_STATE_MAX] += core_ticks(i / CPU_STATE_MAX, i % CPU_STATE_MAX);
 }
 
-static void refresh_vm(void) {
+static void refresh_vm() {
     const json_t *given = host_field("vm");
 #define PAGES(name, usual) \
     cache.vm.name = (natural_t)machine_field(given, #name, given ? 0 : (usual))

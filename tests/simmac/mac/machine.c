@@ -11,14 +11,14 @@
 #include "tests/simmac/quoted_json.h"
 #include "tests/simmac/simmac.h"
 
-#define FIRST_AWAKE_NS (100 * NS_PER_S)
+constexpr uint64_t FIRST_AWAKE_NS = 100 * NS_PER_S;
 /* The machine has slept before, so that one clock cannot pass for another. */
-#define FIRST_ASLEEP_NS (3600 * NS_PER_S)
+constexpr uint64_t FIRST_ASLEEP_NS = 3600 * NS_PER_S;
 #define FRESH_MAC \
-    { \
-        .awake_ns = FIRST_AWAKE_NS, .asleep_ns = FIRST_ASLEEP_NS, .macos = 15, \
-        .boot_time_ns = SIMMAC_START_TIME_S * NS_PER_S - FIRST_AWAKE_NS - FIRST_ASLEEP_NS \
-    }
+    {.awake_ns = FIRST_AWAKE_NS, \
+     .asleep_ns = FIRST_ASLEEP_NS, \
+     .macos = 15, \
+     .boot_time_ns = SIMMAC_START_TIME_S * NS_PER_S - FIRST_AWAKE_NS - FIRST_ASLEEP_NS}
 
 SimulatedMac simulated_mac = FRESH_MAC;
 
@@ -36,14 +36,14 @@ CFTypeRef machine_property(json_t *value) {
         return cf_string(json_string_value(value));
     if (json_is_boolean(value))
         return json_is_true(value) ? kCFBooleanTrue : kCFBooleanFalse;
-    Buffer bytes = {0};
+    Buffer bytes = {};
     if (frame_hex(json_object_get(value, "$hex"), &bytes)) {
         CFTypeRef data = cf_bytes(CF_DATA, bytes.items, bytes.count);
         ARRAY_FREE(&bytes);
         return data;
     }
     if (!json_is_array(value) && !json_is_object(value))
-        return NULL;
+        return nullptr;
 
     CfObject *collection = cf_create(json_is_array(value) ? CF_ARRAY : CF_DICTIONARY);
     const char *key;
@@ -64,12 +64,12 @@ CFTypeRef machine_property(json_t *value) {
 
 /* Takes over the references. */
 static void replace_sections(json_t *next[SECTION_COUNT]) {
-    json_t *before[SECTION_COUNT] = {0};
+    json_t *before[SECTION_COUNT] = {};
     for (Section section = 0; section < SECTION_COUNT; section++) {
         if (!next[section])
             continue;
         before[section] = simulated_mac.sections[section];
-        simulated_mac.sections[section] = json_is_null(next[section]) ? NULL : next[section];
+        simulated_mac.sections[section] = json_is_null(next[section]) ? nullptr : next[section];
     }
     if (next[SECTION_SMC])
         smc_refresh();
@@ -177,7 +177,7 @@ bool simmac_load_file(const char *path, Problem *problem) {
     return loaded || problem_set(problem, "%s: %s", path, problem->text);
 }
 
-bool simmac_step(void) {
+bool simmac_step() {
     KERNEL_LOCKED;
     if (script.next >= json_array_size(script.frames))
         return false;
@@ -215,7 +215,7 @@ void simmac_set_wall_clock(double time_s) {
     set_wall_clock(time_s);
 }
 
-uint64_t simmac_awake_ns(void) {
+uint64_t simmac_awake_ns() {
     KERNEL_LOCKED;
     return simulated_mac.awake_ns;
 }
@@ -225,7 +225,7 @@ void simmac_set_macos(int major_version) {
     simulated_mac.macos = major_version;
 }
 
-size_t simmac_leaks(void) {
+size_t simmac_leaks() {
     KERNEL_LOCKED;
     return cf_live_objects() + ports_held();
 }

@@ -8,7 +8,7 @@
 enum { CALLER_UID = 501, CALLER_GID = 20, PAGE_BYTES = 16384 };
 
 typedef struct {
-    json_t *sections[SECTION_COUNT]; /* NULL where there is none */
+    json_t *sections[SECTION_COUNT]; /* nullptr where there is none */
     uint64_t awake_ns;
     uint64_t asleep_ns;
     int64_t boot_time_ns; /* the wall clock less the other two */
@@ -30,7 +30,7 @@ static inline int64_t machine_field(const json_t *object, const char *key, int64
     return value ? machine_number(value) : absent;
 }
 
-static inline int64_t machine_wall_ns(void) {
+static inline int64_t machine_wall_ns() {
     return simulated_mac.boot_time_ns + (int64_t)(simulated_mac.awake_ns + simulated_mac.asleep_ns);
 }
 
@@ -45,16 +45,16 @@ static inline uint64_t ns_from_ticks(uint64_t ticks) {
 /* Aborts if the frame is bad. */
 void machine_apply(const json_t *frame);
 
-/* A new reference to a value of the file as a property list, or NULL for null. */
+/* A new reference to a value of the file as a property list, or nullptr for null. */
 CFTypeRef machine_property(json_t *value);
 
 /* Each subsystem catches up with its sections, or forgets what it kept of an earlier machine. */
-void registry_refresh(void);
-void smc_refresh(void);
-void ioreport_refresh(void);
-void processes_refresh(void);
-void coalitions_refresh(void);
-void registry_reset(void);
-void ioreport_reset(void);
-void coalitions_reset(void);
-void host_reset(void);
+void registry_refresh();
+void smc_refresh();
+void ioreport_refresh();
+void processes_refresh();
+void coalitions_refresh();
+void registry_reset();
+void ioreport_reset();
+void coalitions_reset();
+void host_reset();

@@ -15,12 +15,12 @@ uint32_t notify_register_check(const char *name, int *out_token) {
 }
 
 static Port *token_checked(int token, const char *caller) {
-    return token < 0 ? NULL : port_checked((mach_port_t)token, PORT_NOTIFY_TOKEN, caller);
+    return token < 0 ? nullptr : port_checked((mach_port_t)token, PORT_NOTIFY_TOKEN, caller);
 }
 
 uint32_t notify_get_state(int token, uint64_t *state64) {
     KERNEL_LOCKED;
-    bool fails = call_fails(CALL_notify_get_state, NULL);
+    bool fails = call_fails(CALL_notify_get_state, nullptr);
     const Port *port = token_checked(token, __func__);
     if (!port || fails)
         return port ? NOTIFY_STATUS_FAILED : NOTIFY_STATUS_INVALID_TOKEN;

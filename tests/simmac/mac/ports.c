@@ -28,7 +28,7 @@ Port *port_find(PortKind kind, uint64_t object) {
         if (port->object == object && port->kind == kind && port->references && !port->dead)
             return port;
     }
-    return NULL;
+    return nullptr;
 }
 
 mach_port_t port_share(PortKind kind, uint64_t object) {
@@ -41,7 +41,7 @@ mach_port_t port_share(PortKind kind, uint64_t object) {
 
 Port *port_checked(mach_port_t name, unsigned kinds, const char *caller) {
     if (name == MACH_PORT_NULL)
-        return NULL;
+        return nullptr;
     size_t index = (size_t)(name >> INDEX_SHIFT) - FIRST_INDEX;
     if (index >= ports.count || ports.items[index].name != name || !ports.items[index].references)
         misuse("%s was given port %#x, which is not held", caller, name);
@@ -55,7 +55,7 @@ void port_release(Port *port) {
         return;
     ARRAY_FREE(&port->queue);
     free(port->memory);
-    port->memory = NULL;
+    port->memory = nullptr;
 }
 
 void ports_mark_dead(unsigned kinds, bool (*is_alive)(uint64_t object)) {
@@ -66,7 +66,7 @@ void ports_mark_dead(unsigned kinds, bool (*is_alive)(uint64_t object)) {
     }
 }
 
-size_t ports_held(void) {
+size_t ports_held() {
     size_t held = 0;
     for (size_t i = 0; i < ports.count; i++)
         held += ports.items[i].references;

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <mach/mach.h>
-#include <stdbool.h>
 
 #include "common/array.h"
 
@@ -30,12 +29,12 @@ typedef struct {
 
 /* A port is good until the next is made. */
 Port *port_create(PortKind kind, uint64_t object);
-/* The held, living port of this object, or NULL. */
+/* The held, living port of this object, or nullptr. */
 Port *port_find(PortKind kind, uint64_t object);
 /* One more reference: an object that is held comes back under the same name. */
 mach_port_t port_share(PortKind kind, uint64_t object);
-/* NULL for MACH_PORT_NULL. Aborts on a name that is not held, or is of none of `kinds`. */
+/* nullptr for MACH_PORT_NULL. Aborts on a name that is not held, or is of none of `kinds`. */
 Port *port_checked(mach_port_t name, unsigned kinds, const char *caller);
 void port_release(Port *port);
 void ports_mark_dead(unsigned kinds, bool (*is_alive)(uint64_t object));
-size_t ports_held(void);
+size_t ports_held();

@@ -15,14 +15,14 @@ static int64_t capacity(const json_t *properties, const char *key) {
                          machine_field(json_object_get(properties, "BatteryData"), key, -1));
 }
 
-static Battery battery_now(void) {
+static Battery battery_now() {
     const json_t *given = machine_section(SECTION_BATTERY);
     if (given)
         return (Battery){true, json_is_true(json_object_get(given, "on_battery")),
                          machine_field(given, "percent", -1)};
     const json_t *properties = registry_properties_of("AppleSmartBattery");
     if (!properties || json_is_false(json_object_get(properties, "BatteryInstalled")))
-        return (Battery){0};
+        return (Battery){};
     int64_t charge = capacity(properties, "CurrentCapacity");
     int64_t full = capacity(properties, "MaxCapacity");
     return (Battery){true, json_is_false(json_object_get(properties, "ExternalConnected")),
@@ -45,31 +45,31 @@ static CFDictionaryRef description_create(Battery battery) {
     return source;
 }
 
-CFTypeRef IOPSCopyPowerSourcesInfo(void) {
+CFTypeRef IOPSCopyPowerSourcesInfo() {
     KERNEL_LOCKED;
     CFMutableArrayRef sources = cf_array();
-    if (!call_fails(CALL_IOPSCopyPowerSourcesInfo, NULL) && battery_now().present)
+    if (!call_fails(CALL_IOPSCopyPowerSourcesInfo, nullptr) && battery_now().present)
         cf_append(sources, description_create(battery_now()));
     return sources;
 }
 
 CFArrayRef IOPSCopyPowerSourcesList(CFTypeRef blob) {
     KERNEL_LOCKED;
-    if (call_fails(CALL_IOPSCopyPowerSourcesList, NULL) || !blob)
-        return NULL;
-    return CFArrayCreateMutableCopy(NULL, 0, blob);
+    if (call_fails(CALL_IOPSCopyPowerSourcesList, nullptr) || !blob)
+        return nullptr;
+    return CFArrayCreateMutableCopy(nullptr, 0, blob);
 }
 
 CFDictionaryRef IOPSGetPowerSourceDescription(CFTypeRef blob, CFTypeRef ps) {
     KERNEL_LOCKED;
     CF_AS(CF_ARRAY, blob);
     CF_AS(CF_DICTIONARY, ps);
-    return call_fails(CALL_IOPSGetPowerSourceDescription, NULL) ? NULL : ps;
+    return call_fails(CALL_IOPSGetPowerSourceDescription, nullptr) ? nullptr : ps;
 }
 
 CFStringRef IOPSGetProvidingPowerSourceType(CFTypeRef snapshot) {
     KERNEL_LOCKED;
-    if (call_fails(CALL_IOPSGetProvidingPowerSourceType, NULL) || !battery_now().discharging)
+    if (call_fails(CALL_IOPSGetProvidingPowerSourceType, nullptr) || !battery_now().discharging)
         return CFSTR(kIOPMACPowerKey);
     return CFSTR(kIOPMBatteryPowerKey);
 }

@@ -14,5 +14,5 @@ typedef struct {
     void *address;
 } Symbol;
 
-/* All of libIOReport, which only dlsym reaches. Ends with a NULL name. */
+/* All of libIOReport, which only dlsym reaches. Ends with a nullptr name. */
 extern const Symbol ioreport_symbols[];

@@ -10,14 +10,14 @@ static struct {
     int32_t last_id_version;
 } kernel;
 
-const ProcessTable *processes_all(void) {
+const ProcessTable *processes_all() {
     return &kernel.table;
 }
 
 const Process *process_find(int64_t pid) {
     size_t at = ARRAY_LOWER_BOUND(&kernel.table, (uint64_t)pid);
     bool found = at < kernel.table.count && kernel.table.items[at].pid == (uint64_t)pid;
-    return found ? &kernel.table.items[at] : NULL;
+    return found ? &kernel.table.items[at] : nullptr;
 }
 
 int64_t process_counter(const Process *process, const char *group, const char *name) {
@@ -31,11 +31,11 @@ uint64_t process_task(const Process *process) {
 
 const Process *process_of_task(uint64_t task) {
     const Process *process = process_find((uint32_t)task);
-    return process && !process->zombie && process_task(process) == task ? process : NULL;
+    return process && !process->zombie && process_task(process) == task ? process : nullptr;
 }
 
 static bool task_exists(uint64_t task) {
-    return process_of_task(task) != NULL;
+    return process_of_task(task) != nullptr;
 }
 
 static bool same_field(const Process *before, const Process *after, const char *key) {
@@ -59,7 +59,7 @@ static struct timeval wall_start(const Process *process) {
 /* While the table still holds the previous frame's processes. */
 static Process process_from(const char *pid, json_t *json) {
     Process process = {
-        .pid = strtoull(pid, NULL, 10),
+        .pid = strtoull(pid, nullptr, 10),
         .json = json,
         .path = frame_text(json, "path", ""),
         .uid = (uid_t)machine_field(json, "uid", CALLER_UID),
@@ -72,7 +72,7 @@ static Process process_from(const char *pid, json_t *json) {
 
     const Process *before = process_find((int64_t)process.pid);
     if (before && before->unique_id != process.unique_id)
-        before = NULL;
+        before = nullptr;
     process.start_time = before ? before->start_time : wall_start(&process);
     process.parent_unique_id = (uint64_t)machine_field(
         json, "parent_uniqueid", before ? (int64_t)before->parent_unique_id : 0);
@@ -87,8 +87,8 @@ static Process process_from(const char *pid, json_t *json) {
     return process;
 }
 
-void processes_refresh(void) {
-    ProcessTable next = {0};
+void processes_refresh() {
+    ProcessTable next = {};
     const char *pid;
     json_t *json;
     json_object_foreach(machine_section(SECTION_PROCESSES), pid, json) {

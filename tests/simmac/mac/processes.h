@@ -22,8 +22,8 @@ typedef struct {
 typedef ARRAY(Process) ProcessTable;
 
 /* Sorted by pid. */
-const ProcessTable *processes_all(void);
-/* NULL if there is none. Zombies too. */
+const ProcessTable *processes_all();
+/* nullptr if there is none. Zombies too. */
 const Process *process_find(int64_t pid);
 /* A counter of its `rusage` or `vm_info`, which stops when it exits. */
 int64_t process_counter(const Process *process, const char *group, const char *name);

@@ -33,7 +33,7 @@ static const char *entry_name(const json_t *entry) {
     return frame_text(entry, "name", frame_text(entry, "class", ""));
 }
 
-/* Its class, then those that it inherits. NULL past the last. */
+/* Its class, then those that it inherits. nullptr past the last. */
 static const char *lineage(const json_t *entry, size_t depth) {
     return depth ? json_string_value(json_array_get(json_object_get(entry, "inherits"), depth - 1))
                  : frame_text(entry, "class", "");
@@ -59,7 +59,7 @@ static void index_entry(json_t *json) {
 static json_t *entry_find(uint64_t id) {
     size_t at = ARRAY_LOWER_BOUND(&registry.by_id, id);
     bool found = at < registry.by_id.count && registry.by_id.items[at].id == id;
-    return found ? registry.by_id.items[at].json : NULL;
+    return found ? registry.by_id.items[at].json : nullptr;
 }
 
 /* The kernel kills an entry's port first, and takes it out of the registry a little later. */
@@ -68,7 +68,7 @@ static bool entry_is_active(uint64_t id) {
     return entry && !json_is_true(json_object_get(entry, "ending"));
 }
 
-void registry_refresh(void) {
+void registry_refresh() {
     registry.by_id.count = registry.services.count = 0;
     const json_t *entries = machine_section(SECTION_REGISTRY);
     for (size_t i = 0; i < json_array_size(entries); i++)
@@ -82,7 +82,7 @@ void registry_refresh(void) {
     ports_mark_dead(PORT_ENTRY | PORT_CONNECTION, entry_is_active);
 }
 
-void registry_reset(void) {
+void registry_reset() {
     registry.next_walk_limit = SIZE_MAX;
 }
 
@@ -97,22 +97,22 @@ const json_t *registry_properties_of(const char *class) {
             const json_t *found = json_object_get(registry.services.items[i].json, "properties");
             return found ? found : json_null();
         }
-    return NULL;
+    return nullptr;
 }
 
-/* Begins a call on an entry. NULL, with the error, if the call fails or the entry has ended. */
+/* Begins a call on an entry. nullptr, with the error, if the call fails or the entry has ended. */
 static json_t *entry_call(Call call, const char *subject, io_object_t name, kern_return_t *error) {
     bool fails = call_fails(call, subject);
     const Port *port = port_checked(name, PORT_ENTRY, simmac_call_name(call));
     bool alive = port && !port->dead;
     if (error)
         *error = alive ? kIOReturnError : MACH_SEND_INVALID_DEST;
-    return alive && !fails ? entry_find(port->object) : NULL;
+    return alive && !fails ? entry_find(port->object) : nullptr;
 }
 
 static CFMutableDictionaryRef matching_create(CFStringRef key, const char *value) {
     if (!value)
-        return NULL;
+        return nullptr;
     CFMutableDictionaryRef matching = cf_dictionary();
     cf_set(matching, key, cf_string(value));
     return matching;
@@ -128,18 +128,18 @@ CFMutableDictionaryRef IOServiceNameMatching(const char *name) {
 
 static const char *matching_text(CFDictionaryRef matching, CFStringRef key) {
     CFTypeRef value = CFDictionaryGetValue(matching, key);
-    return value ? CF_AS(CF_STRING, value)->bytes : NULL;
+    return value ? CF_AS(CF_STRING, value)->bytes : nullptr;
 }
 
-/* Consumes `matching`. An iterator over what it finds, or NULL if the call fails. */
+/* Consumes `matching`. An iterator over what it finds, or nullptr if the call fails. */
 static Port *match(Call call, CFDictionaryRef matching) {
     if (!matching)
-        return NULL;
+        return nullptr;
     const char *class = matching_text(matching, CFSTR(kIOProviderClassKey));
     const char *name = matching_text(matching, CFSTR(kIONameMatchKey));
-    if (CFDictionaryGetCount(matching) != (class != NULL) + (name != NULL))
+    if (CFDictionaryGetCount(matching) != (class != nullptr) + (name != nullptr))
         misuse("only matching by class and by name is simulated");
-    Port *found = call_fails(call, class ? class : name) ? NULL : port_create(PORT_ITERATOR, 0);
+    Port *found = call_fails(call, class ? class : name) ? nullptr : port_create(PORT_ITERATOR, 0);
     for (size_t i = 0; found && i < registry.services.count; i++) {
         const Entry *entry = &registry.services.items[i];
         if ((!class || conforms(entry->json, class)) &&
@@ -193,11 +193,11 @@ kern_return_t IORegistryEntryGetChildIterator(io_registry_entry_t entry, const c
                                               io_iterator_t *iterator) {
     KERNEL_LOCKED;
     kern_return_t error;
-    const json_t *parent = entry_call(CALL_IORegistryEntryGetChildIterator, NULL, entry, &error);
+    const json_t *parent = entry_call(CALL_IORegistryEntryGetChildIterator, nullptr, entry, &error);
     if (!parent)
         return error;
     const json_t *children =
-        strcmp(plane, kIOServicePlane) == 0 ? json_object_get(parent, "children") : NULL;
+        strcmp(plane, kIOServicePlane) == 0 ? json_object_get(parent, "children") : nullptr;
     Port *walk = port_create(PORT_ITERATOR, 0);
     for (size_t i = 0; i < json_array_size(children) && i < registry.next_walk_limit; i++)
         *ARRAY_PUSH(&walk->queue) = entry_id(json_array_get(children, i));
@@ -208,7 +208,7 @@ kern_return_t IORegistryEntryGetChildIterator(io_registry_entry_t entry, const c
 
 io_object_t IOIteratorNext(io_iterator_t iterator) {
     KERNEL_LOCKED;
-    bool fails = call_fails(CALL_IOIteratorNext, NULL);
+    bool fails = call_fails(CALL_IOIteratorNext, nullptr);
     Port *walk = port_checked(iterator, PORT_ITERATOR, __func__);
     if (fails || !walk || walk->position == walk->queue.count)
         return IO_OBJECT_NULL;
@@ -225,7 +225,7 @@ io_object_t IOIteratorNext(io_iterator_t iterator) {
 
 boolean_t IOIteratorIsValid(io_iterator_t iterator) {
     KERNEL_LOCKED;
-    bool fails = call_fails(CALL_IOIteratorIsValid, NULL);
+    bool fails = call_fails(CALL_IOIteratorIsValid, nullptr);
     return port_checked(iterator, PORT_ITERATOR, __func__) && !fails;
 }
 
@@ -240,7 +240,7 @@ void IOIteratorReset(io_iterator_t iterator) {
 kern_return_t IORegistryEntryGetRegistryEntryID(io_registry_entry_t entry, uint64_t *entryID) {
     KERNEL_LOCKED;
     kern_return_t error;
-    const json_t *json = entry_call(CALL_IORegistryEntryGetRegistryEntryID, NULL, entry, &error);
+    const json_t *json = entry_call(CALL_IORegistryEntryGetRegistryEntryID, nullptr, entry, &error);
     const Port *port = port_checked(entry, PORT_ENTRY, __func__);
     bool answers = json || (port && port->undying);
     *entryID = answers ? port->object : 0;
@@ -249,14 +249,14 @@ kern_return_t IORegistryEntryGetRegistryEntryID(io_registry_entry_t entry, uint6
 
 boolean_t IORegistryEntryInPlane(io_registry_entry_t entry, const char *plane) {
     KERNEL_LOCKED;
-    return entry_call(CALL_IORegistryEntryInPlane, NULL, entry, NULL) &&
+    return entry_call(CALL_IORegistryEntryInPlane, nullptr, entry, nullptr) &&
            strcmp(plane, kIOServicePlane) == 0;
 }
 
 kern_return_t IORegistryEntryGetName(io_registry_entry_t entry, io_name_t name) {
     KERNEL_LOCKED;
     kern_return_t error;
-    const json_t *json = entry_call(CALL_IORegistryEntryGetName, NULL, entry, &error);
+    const json_t *json = entry_call(CALL_IORegistryEntryGetName, nullptr, entry, &error);
     if (json)
         snprintf(name, sizeof(io_name_t), "%s", entry_name(json));
     return json ? KERN_SUCCESS : error;
@@ -265,7 +265,7 @@ kern_return_t IORegistryEntryGetName(io_registry_entry_t entry, io_name_t name) 
 kern_return_t IOObjectGetClass(io_object_t object, io_name_t className) {
     KERNEL_LOCKED;
     kern_return_t error;
-    const json_t *json = entry_call(CALL_IOObjectGetClass, NULL, object, &error);
+    const json_t *json = entry_call(CALL_IOObjectGetClass, nullptr, object, &error);
     if (json)
         snprintf(className, sizeof(io_name_t), "%s", lineage(json, 0));
     return json ? KERN_SUCCESS : error;
@@ -273,7 +273,7 @@ kern_return_t IOObjectGetClass(io_object_t object, io_name_t className) {
 
 boolean_t IOObjectConformsTo(io_object_t object, const char *className) {
     KERNEL_LOCKED;
-    const json_t *json = entry_call(CALL_IOObjectConformsTo, className, object, NULL);
+    const json_t *json = entry_call(CALL_IOObjectConformsTo, className, object, nullptr);
     return json && conforms(json, className);
 }
 
@@ -281,7 +281,7 @@ CFStringRef IOObjectCopySuperclassForClass(CFStringRef classname) {
     KERNEL_LOCKED;
     const char *class = CF_AS(CF_STRING, classname)->bytes;
     if (call_fails(CALL_IOObjectCopySuperclassForClass, class))
-        return NULL;
+        return nullptr;
     for (size_t i = 0; i < registry.by_id.count; i++) {
         const json_t *entry = registry.by_id.items[i].json;
         for (size_t depth = 0; lineage(entry, depth); depth++) {
@@ -292,14 +292,14 @@ CFStringRef IOObjectCopySuperclassForClass(CFStringRef classname) {
                 return cf_string(parent);
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 CFTypeRef IORegistryEntryCreateCFProperty(io_registry_entry_t entry, CFStringRef key,
                                           CFAllocatorRef allocator, IOOptionBits options) {
     KERNEL_LOCKED;
     const char *name = CF_AS(CF_STRING, key)->bytes;
-    const json_t *json = entry_call(CALL_IORegistryEntryCreateCFProperty, name, entry, NULL);
+    const json_t *json = entry_call(CALL_IORegistryEntryCreateCFProperty, name, entry, nullptr);
     return machine_property(json_object_get(json_object_get(json, "properties"), name));
 }
 
@@ -308,7 +308,7 @@ kern_return_t IORegistryEntryCreateCFProperties(io_registry_entry_t entry,
                                                 CFAllocatorRef allocator, IOOptionBits options) {
     KERNEL_LOCKED;
     kern_return_t error;
-    const json_t *json = entry_call(CALL_IORegistryEntryCreateCFProperties, NULL, entry, &error);
+    const json_t *json = entry_call(CALL_IORegistryEntryCreateCFProperties, nullptr, entry, &error);
     if (!json)
         return error;
     CFTypeRef table = machine_property(json_object_get(json, "properties"));
@@ -345,7 +345,7 @@ kern_return_t IOServiceOpen(io_service_t service, task_port_t owningTask, uint32
                             io_connect_t *connect) {
     KERNEL_LOCKED;
     kern_return_t error;
-    const json_t *json = entry_call(CALL_IOServiceOpen, NULL, service, &error);
+    const json_t *json = entry_call(CALL_IOServiceOpen, nullptr, service, &error);
     if (!json)
         return error;
     if (owningTask != mach_task_self() || type != 0)

@@ -3,5 +3,6 @@
 #include <IOKit/IOKitLib.h>
 #include <jansson.h>
 
-/* The properties of the first service of this class, borrowed. NULL if there is no such service. */
+/* The properties of the first service of this class, borrowed. nullptr if there is no such service.
+ */
 const json_t *registry_properties_of(const char *class);

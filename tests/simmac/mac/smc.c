@@ -31,9 +31,9 @@ static uint32_t four_characters(const char *text) {
     return code;
 }
 
-void smc_refresh(void) {
+void smc_refresh() {
     keys.count = 0;
-    Buffer bytes = {0};
+    Buffer bytes = {};
     const char *name;
     json_t *pair;
     json_object_foreach(machine_section(SECTION_SMC), name, pair) {
@@ -52,7 +52,7 @@ void smc_refresh(void) {
     }
     ARRAY_FREE(&bytes);
     Key *count = ARRAY_PUSH(&keys);
-    *count = (Key){four_characters("#KEY"), four_characters("ui32"), 4, true, false, {0}};
+    *count = (Key){four_characters("#KEY"), four_characters("ui32"), 4, true, false, {}};
     for (int i = 0; i < 4; i++)
         count->bytes[i] = (uint8_t)(keys.count >> (24 - 8 * i));
     ARRAY_SORT(&keys, array_compare_keys);
@@ -71,7 +71,7 @@ static void put_word(uint8_t *message, size_t offset, uint32_t word) {
 static const Key *key_named_in(const uint8_t *request) {
     size_t at = ARRAY_LOWER_BOUND(&keys, word_at(request, AT_KEY));
     return at < keys.count && keys.items[at].code == word_at(request, AT_KEY) ? &keys.items[at]
-                                                                              : NULL;
+                                                                              : nullptr;
 }
 
 static uint8_t answer(const uint8_t *request, uint8_t *reply) {
@@ -118,7 +118,7 @@ kern_return_t IOConnectCallStructMethod(mach_port_t connection, uint32_t selecto
     const Key *key = key_named_in(inputStruct);
     if (key && key->gated)
         return kIOReturnNotPrivileged;
-    uint8_t reply[MESSAGE_BYTES] = {0};
+    uint8_t reply[MESSAGE_BYTES] = {};
     reply[AT_RESULT] = answer(inputStruct, reply);
     memcpy(outputStruct, reply, sizeof reply);
     return KERN_SUCCESS;

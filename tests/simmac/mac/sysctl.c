@@ -102,7 +102,7 @@ static int deliver(Buffer *value, size_t spare_bytes, void *buffer, size_t *size
 }
 
 static int read_named(const char *name, void *buffer, size_t *size) {
-    Buffer value = {0};
+    Buffer value = {};
     append_named(name, &value);
     return value.count ? deliver(&value, 0, buffer, size) : fail_with(ENOENT, -1);
 }
@@ -120,7 +120,7 @@ static void append_process(const Process *process, Buffer *out) {
 }
 
 static int read_processes(const int *name, unsigned length, void *buffer, size_t *size) {
-    Buffer list = {0};
+    Buffer list = {};
     if (length >= 3 && name[2] == KERN_PROC_ALL) {
         for (size_t i = processes_all()->count; i--;)
             append_process(&processes_all()->items[i], &list);
@@ -154,7 +154,7 @@ static int read_arguments(int pid, char *buffer, size_t *size) {
     const json_t *arguments = json_object_get(process->json, "args");
     const json_t *environment = json_object_get(process->json, "env");
     int count = arguments ? (int)json_array_size(arguments) : 1;
-    Buffer stack = {0};
+    Buffer stack = {};
     append_string(&stack, *process->path ? process->path : process->name);
     pad_to_word(&stack);
     if (!arguments)

@@ -9,7 +9,6 @@
  */
 #include <pthread.h>
 #include <signal.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -25,7 +24,7 @@ static long long clock_ns(clockid_t clock) {
     return time.tv_sec * 1000000000LL + time.tv_nsec;
 }
 
-static void burn(void) {
+static void burn() {
     long long end_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID) + BURN_NS;
     while (clock_ns(CLOCK_THREAD_CPUTIME_ID) < end_ns)
         continue;
@@ -35,37 +34,37 @@ static void *burn_and_stay(void *done_pipe) {
     burn();
     close(*(int *)done_pipe);
     sleep(LIFE_S);
-    return NULL;
+    return nullptr;
 }
 
-static void add_thread(void) {
+static void add_thread() {
     int done[2];
     pthread_t thread;
     char byte;
-    if (pipe(done) != 0 || pthread_create(&thread, NULL, burn_and_stay, &done[1]) != 0 ||
+    if (pipe(done) != 0 || pthread_create(&thread, nullptr, burn_and_stay, &done[1]) != 0 ||
         read(done[0], &byte, 1) != 0)
         abort();
 }
 
-static void touch(void) {
+static void touch() {
     static volatile char *block;
     block = malloc(TOUCH_BYTES);
     for (size_t i = 0; block && i < TOUCH_BYTES; i += 4096)
         block[i] = 1;
 }
 
-static void reap_burner(void) {
+static void reap_burner() {
     if (fork() == 0) {
         burn();
         _exit(0);
     }
-    wait(NULL);
+    wait(nullptr);
 }
 
 /* True in the grandchild. */
-static bool make_orphan(void) {
+static bool make_orphan() {
     if (fork() != 0) {
-        wait(NULL);
+        wait(nullptr);
         return false;
     }
     pid_t parent = getpid();
@@ -94,7 +93,7 @@ static bool do_step(char **step, const sigset_t *cue) {
     else if (strcmp(*step, "exit") == 0)
         _exit(0);
     else if (strcmp(*step, "retire") == 0)
-        pthread_exit(NULL);
+        pthread_exit(nullptr);
     else if (strcmp(*step, "exec") == 0)
         execv(step[1], step + 2);
     else if (strcmp(*step, "fork") == 0)
@@ -108,7 +107,7 @@ int main(int count, char **steps) {
     sigset_t cue;
     sigemptyset(&cue);
     sigaddset(&cue, SIGUSR1);
-    sigprocmask(SIG_BLOCK, &cue, NULL);
+    sigprocmask(SIG_BLOCK, &cue, nullptr);
     for (int i = 1; i < count && do_step(steps + i, &cue); i++)
         continue;
     sleep(LIFE_S);

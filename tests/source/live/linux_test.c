@@ -16,7 +16,7 @@ TestSuite(on_linux, .init = stage_open, .fini = stage_close, .timeout = 120);
 Test(on_linux, every_part_is_read_or_has_a_reason) {
     stage.request.wants = WANT_FAST;
     stage_read();
-    Reading all = {0};
+    Reading all = {};
     cr_expect(stage.reading.machine_read);
     reading_take(&all, &stage.reading);
     stage.request.wants = WANT_SLOW;
@@ -60,7 +60,7 @@ static size_t count_entries(const char *path, int32_t *last_number) {
     REQUIRE(folder, "cannot open %s", path);
     size_t count = 0;
     for (const struct dirent *entry; (entry = readdir(folder)); count++)
-        *last_number = (int32_t)strtol(entry->d_name, NULL, 10);
+        *last_number = (int32_t)strtol(entry->d_name, nullptr, 10);
     closedir(folder);
     return count;
 }
@@ -85,7 +85,7 @@ static bool is_listed(const Listing *listing, int32_t pid) {
 }
 
 Test(on_linux, the_kept_list_of_pids_follows_births_and_exits) {
-    Listing listing = {0};
+    Listing listing = {};
     uint64_t now_ns = 0;
     for (int round = 0; round < 20; round++) {
         Program *actor = ACT("thread", "say");
@@ -111,11 +111,11 @@ Test(on_linux, pages_taken_from_a_sleeper_show_at_once) {
     pid_t sleeper = fork();
     if (sleeper == 0) {
         prctl(PR_SET_PDEATHSIG, SIGKILL);
-        memset(mmap(NULL, MAPPED_BYTES, PROT_WRITE, MAP_SHARED, file, 0), 1, MAPPED_BYTES);
+        memset(mmap(nullptr, MAPPED_BYTES, PROT_WRITE, MAP_SHARED, file, 0), 1, MAPPED_BYTES);
         raise(SIGSTOP);
         _exit(0);
     }
-    waitpid(sleeper, NULL, WUNTRACED);
+    waitpid(sleeper, nullptr, WUNTRACED);
     stage_follow(sleeper);
     stage_read();
     uint64_t before = stage_read_process(sleeper)->counters[LIFETIME_RESIDENT];
@@ -123,7 +123,7 @@ Test(on_linux, pages_taken_from_a_sleeper_show_at_once) {
     cr_expect_lt(stage_read_process(sleeper)->counters[LIFETIME_RESIDENT],
                  before - MAPPED_BYTES / 2);
     kill(sleeper, SIGKILL);
-    waitpid(sleeper, NULL, 0);
+    waitpid(sleeper, nullptr, 0);
 }
 
 Test(on_linux, descriptors_are_left_for_sockets) {

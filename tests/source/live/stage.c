@@ -4,18 +4,18 @@
 
 Stage stage;
 
-void stage_open(void) {
+void stage_open() {
     stage.source = source_create();
     stage.request.wants = WANT_USAGE;
 }
 
-void stage_close(void) {
+void stage_close() {
     source_destroy(stage.source);
     reading_finish(&stage.reading);
     ARRAY_FREE(&stage.request.inspect_pids);
 }
 
-void stage_read(void) {
+void stage_read() {
     reading_clear(&stage.reading);
     stage.reading.clocks = source_clocks();
     source_read(stage.source, &stage.request, &stage.reading);
@@ -25,7 +25,7 @@ const ProcessReading *stage_find(int32_t pid) {
     for (size_t i = 0; i < stage.reading.processes.count; i++)
         if (stage.reading.processes.items[i].pid == pid)
             return &stage.reading.processes.items[i];
-    return NULL;
+    return nullptr;
 }
 
 const ProcessReading *stage_read_process(int32_t pid) {
@@ -48,7 +48,7 @@ static const char *find_line(const char *text, int number) {
     for (const char *end; (end = strchr(text, '\n')); text = end + 1)
         if (--number == 0)
             return text;
-    return NULL;
+    return nullptr;
 }
 
 Said actor_said(const Program *actor, int number) {
@@ -56,6 +56,6 @@ Said actor_said(const Program *actor, int number) {
     WAIT_UNTIL((line = find_line(program_out(actor), number)));
     char *rest;
     Said said = {.pid = (int32_t)strtol(line, &rest, 10)};
-    said.cpu_ns = strtoull(rest, NULL, 10);
+    said.cpu_ns = strtoull(rest, nullptr, 10);
     return said;
 }

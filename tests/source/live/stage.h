@@ -16,10 +16,10 @@ typedef struct {
 
 extern Stage stage;
 
-void stage_open(void);
-void stage_close(void);
-void stage_read(void);
-/* In the last reading, or NULL. */
+void stage_open();
+void stage_close();
+void stage_read();
+/* In the last reading, or nullptr. */
 const ProcessReading *stage_find(int32_t pid);
 /* Reads first, and fails the test if the process is not there. */
 const ProcessReading *stage_read_process(int32_t pid);

@@ -1,1 +1,0 @@
-agent_template = import('fs').read('agent.plist.in')
