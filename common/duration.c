@@ -8,7 +8,7 @@
 #include "common/text.h"
 #include "common/units.h"
 
-enum { MAX_TEXT_BYTES = 128 };
+constexpr int MAX_TEXT_BYTES = 128;
 
 static const struct {
     uint64_t ns;

@@ -27,10 +27,8 @@ typedef enum {
     KIND_COUNTER, /* adds up */
 } MetricKind;
 
-enum {
-    METRIC_DETAIL = 1,  /* given only with `detail`, and not kept in the history */
-    METRIC_DERIVED = 2, /* no source reads it, and no recording holds it */
-};
+constexpr int METRIC_DETAIL = 1;  /* given only with `detail`, and not kept in the history */
+constexpr int METRIC_DERIVED = 2; /* no source reads it, and no recording holds it */
 
 typedef struct {
     const char *name;

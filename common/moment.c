@@ -9,7 +9,10 @@
 #include "common/text.h"
 #include "common/units.h"
 
-enum { MAX_TEXT_BYTES = 128, MINUTE_S = 60, HOUR_S = 3600, DAY_S = 86400 };
+constexpr int MAX_TEXT_BYTES = 128;
+constexpr int MINUTE_S = 60;
+constexpr int HOUR_S = 3600;
+constexpr int DAY_S = 86400;
 
 static const char DIGITS[] = "0123456789";
 static const double FIRST_UNIX_TIME_S = 1e8;       /* 1973; a smaller bare number is a duration */

@@ -3,7 +3,7 @@
 
 #include "common/problem.h"
 
-enum { SOCKET_PATH_BYTES = 104 }; /* sun_path on macOS, the smaller of the two systems */
+constexpr int SOCKET_PATH_BYTES = 104; /* sun_path on macOS, the smaller of the two systems */
 
 typedef struct {
     char path[SOCKET_PATH_BYTES];

@@ -5,12 +5,10 @@
 
 #include "common/alloc.h"
 
-enum {
-    BAD_BYTE = -1,
-    UNFINISHED = -2,
-    REPLACEMENT = 0xFFFD,
-    MAX_SUGGESTED_BYTES = 64,
-};
+constexpr int BAD_BYTE = -1;
+constexpr int UNFINISHED = -2;
+constexpr int REPLACEMENT = 0xFFFD;
+constexpr int MAX_SUGGESTED_BYTES = 64;
 
 /* Decodes one character of at most `available` bytes, and tells how many it took. */
 static int32_t decode(const char *text, size_t available, size_t *length) {
@@ -215,8 +213,12 @@ static void count_edits(const char *typed, const char *word, size_t edits[MAX_SU
     memcpy(edits, rows[typed_length % 3], sizeof rows[0]);
 }
 
+/* What each adds to the distance of a candidate. */
+constexpr size_t PER_EDIT = 8;
+constexpr size_t PER_MISSING_PART = 2;
+constexpr size_t UNFINISHED_WORD = 10;
+
 void text_suggest(Suggestion *suggestion, const char *candidate) {
-    enum { PER_EDIT = 8, PER_MISSING_PART = 2, UNFINISHED_WORD = 10 };
     char typed[MAX_SUGGESTED_BYTES], word[MAX_SUGGESTED_BYTES];
     if (!spell_plainly(typed, suggestion->typed) || !spell_plainly(word, candidate))
         return;

@@ -12,7 +12,8 @@
 #include "daemon/sampler/sampler.h"
 #include "daemon/source/source.h"
 
-enum { EXIT_FAILED = 1, EXIT_USAGE = 2 };
+constexpr int EXIT_FAILED = 1;
+constexpr int EXIT_USAGE = 2;
 
 static const int ending_signals[] = {SIGTERM, SIGINT};
 

@@ -8,7 +8,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { LARGEST_LOG_BYTES = 256 << 10 };
+constexpr int LARGEST_LOG_BYTES = 256 << 10;
 
 static off_t log_file_bytes() {
     struct stat file;

@@ -10,7 +10,7 @@
 #include "client/show/output.h"
 
 /* The per-app counters lag about a second, and some sources give nothing at their first read. */
-enum { PRIVATE_SAMPLES = 6 };
+constexpr int PRIVATE_SAMPLES = 6;
 
 /* An idle desktop keeps the GPU powered for 8-15% of the time, with little work to show for it. */
 constexpr double BUSY_PERCENT = 30.0;

@@ -10,7 +10,10 @@
 #include "client/show/output.h"
 #include "client/show/table.h"
 
-enum { LINES_AROUND_CHART = 4, LINES_AROUND_ALL = 4, LEAST_HEIGHT = 4, MOST_HEIGHT = 10 };
+constexpr int LINES_AROUND_CHART = 4;
+constexpr int LINES_AROUND_ALL = 4;
+constexpr int LEAST_HEIGHT = 4;
+constexpr int MOST_HEIGHT = 10;
 
 static const Flag flag_step = {
     .name = "step",

@@ -8,7 +8,7 @@
 #include "client/show/new_file.h"
 #include "common/units.h"
 
-enum { MOST_PARTS = 10000 };
+constexpr int MOST_PARTS = 10000;
 
 static const Flag flag_output = {
     .name = "output",

@@ -9,7 +9,11 @@
 #include "client/show/rows.h"
 #include "common/units.h"
 
-enum { CELL_WIDTH = 8, TIME_WIDTH = 8, PID_WIDTH = 7, LEAST_NAME_WIDTH = 12, GAP = 2 };
+constexpr int CELL_WIDTH = 8;
+constexpr int TIME_WIDTH = 8;
+constexpr int PID_WIDTH = 7;
+constexpr int LEAST_NAME_WIDTH = 12;
+constexpr int GAP = 2;
 
 static const Flag flag_every = {
     .name = "every",

@@ -13,12 +13,10 @@
 #include "client/core/descriptor.h"
 #include "client/core/host.h"
 
-enum {
-    CONNECT_TIMEOUT_S = 5,
-    CONNECT_RETRY_MS = 10,
-    LONGEST_POLL_MS = 60000,
-    READ_BYTES = 65536,
-};
+constexpr int CONNECT_TIMEOUT_S = 5;
+constexpr int CONNECT_RETRY_MS = 10;
+constexpr int LONGEST_POLL_MS = 60000;
+constexpr int READ_BYTES = 65536;
 
 /* Returns the descriptor, or -1 with errno set. */
 static int connect_once(const char *path) {

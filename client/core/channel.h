@@ -6,7 +6,7 @@
 #include "common/buffer.h"
 #include "common/socket_path.h"
 
-enum { REPLY_TIMEOUT_MS = 30000 };
+constexpr int REPLY_TIMEOUT_MS = 30000;
 
 /* A zeroed one is closed. */
 typedef struct {

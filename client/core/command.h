@@ -60,7 +60,7 @@ typedef int CommandRun(const Invocation *invocation, Session *session);
 /* For a private daemon that is to answer once: long enough for steady rates, short to wait for. */
 #define PROMPT_INTERVAL "500ms"
 
-enum { ARGUMENTS_UNLIMITED = 1 << 30 };
+constexpr int ARGUMENTS_UNLIMITED = 1 << 30;
 
 typedef struct Command {
     const char *name;

@@ -5,7 +5,9 @@
 #include "client/core/flags.h"
 #include "client/show/terminal.h"
 
-enum { COMMAND_COLUMN = 15, FLAG_COLUMN = 24, METRIC_COLUMN = 30 };
+constexpr int COMMAND_COLUMN = 15;
+constexpr int FLAG_COLUMN = 24;
+constexpr int METRIC_COLUMN = 30;
 
 /* Help is for people even in a pipe, which may lead to a pager. */
 static Terminal help_terminal() {

@@ -9,7 +9,8 @@
 #include "common/duration.h"
 #include "common/text.h"
 
-enum { OPTION_ARGUMENT = 1, OPTION_FIRST_FLAG = 256 };
+constexpr int OPTION_ARGUMENT = 1;
+constexpr int OPTION_FIRST_FLAG = 256;
 
 typedef ARRAY(char *) Words;
 typedef ARRAY(const Flag *) FlagList;

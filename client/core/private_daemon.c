@@ -14,7 +14,10 @@
 
 extern char **environ; // NOLINT(readability-redundant-declaration): macOS does not declare it
 
-enum { START_TIMEOUT_MS = 30000, STOP_TIMEOUT_MS = 5000, RETRY_MS = 2, MOST_FLAGS = 16 };
+constexpr int START_TIMEOUT_MS = 30000;
+constexpr int STOP_TIMEOUT_MS = 5000;
+constexpr int RETRY_MS = 2;
+constexpr int MOST_FLAGS = 16;
 
 static bool make_folder(PrivateDaemon *daemon, Failure *failure) {
     static const char suffix[] = "/gpuproc-XXXXXX";

@@ -7,7 +7,7 @@
 #include "client/core/value.h"
 #include "common/moment.h"
 
-enum { REPLAY_POLL_MS = 5 };
+constexpr int REPLAY_POLL_MS = 5;
 
 void session_init(Session *session, const Invocation *invocation) {
     *session = (Session){

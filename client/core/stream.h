@@ -31,7 +31,7 @@ void stream_close(Stream *stream);
  * with a deadline of 0 until STREAM_TIMEOUT, then poll stream_fd for at most STREAM_CHECK_MS. */
 StreamEvent stream_next(Stream *stream, int64_t deadline_ms, json_t **result);
 
-enum { STREAM_CHECK_MS = 250 };
+constexpr int STREAM_CHECK_MS = 250;
 
 /* While the daemon is away this is -1, which poll ignores. */
 int stream_fd(const Stream *stream);

@@ -9,7 +9,8 @@
 #include "common/text.h"
 #include "common/units.h"
 
-enum { TEXT_BYTES = 400, MOST_LEVELS = 5 };
+constexpr int TEXT_BYTES = 400;
+constexpr int MOST_LEVELS = 5;
 
 /* A sign comes before those that it starts with. */
 static const struct {

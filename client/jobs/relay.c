@@ -14,13 +14,11 @@
 #include "client/core/descriptor.h"
 #include "client/core/waiting.h"
 
-enum {
-    SIGNAL_END = 32,
-    /* The members of a group are signalled one by one, and timeout(1) signals a pid and then its
-     * group. */
-    GROUP_DELAY_MS = 20,
-    WITNESS_TIMEOUT_MS = 2000,
-};
+constexpr int SIGNAL_END = 32;
+/* The members of a group are signalled one by one, and timeout(1) signals a pid and then its
+ * group. */
+constexpr int GROUP_DELAY_MS = 20;
+constexpr int WITNESS_TIMEOUT_MS = 2000;
 
 #define BIT(number) (1U << (number))
 #define STOPS (BIT(SIGTSTP) | BIT(SIGTTIN) | BIT(SIGTTOU))

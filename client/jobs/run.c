@@ -15,13 +15,11 @@
 #include "client/show/format.h"
 #include "client/show/output.h"
 
-enum {
-    /* The wait between saves doubles from the one to the other. */
-    FIRST_SAVE_MS = 1000,
-    SAVE_PERIOD_MS = 60000,
-    STOP_TIMEOUT_MS = 10000,
-    EXIT_SIGNALLED = 128,
-};
+/* The wait between saves doubles from the one to the other. */
+constexpr int FIRST_SAVE_MS = 1000;
+constexpr int SAVE_PERIOD_MS = 60000;
+constexpr int STOP_TIMEOUT_MS = 10000;
+constexpr int EXIT_SIGNALLED = 128;
 
 static const Flag flag_output = {
     .name = "output",

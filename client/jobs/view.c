@@ -9,7 +9,8 @@
 #include "client/show/notes.h"
 #include "client/show/table.h"
 
-enum { MOST_ROWS = 10, MOST_OTHERS = 3 };
+constexpr int MOST_ROWS = 10;
+constexpr int MOST_OTHERS = 3;
 
 static void print_heading(const Terminal *terminal, const json_t *report) {
     const json_t *run = json_object_get(report, "run");

@@ -8,7 +8,7 @@
 #include "client/show/notes.h"
 #include "common/units.h"
 
-enum { STILL_WAITING = -1 };
+constexpr int STILL_WAITING = -1;
 
 static const Flag flag_for = {
     .name = "for",

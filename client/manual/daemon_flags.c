@@ -4,7 +4,7 @@
 #include "client/manual/manual.h"
 #include "daemon/options.h"
 
-enum { NAME_BYTES = 32 };
+constexpr int NAME_BYTES = 32;
 
 typedef struct {
     Flag flag;

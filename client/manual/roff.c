@@ -4,7 +4,7 @@
 #include "client/manual/manual.h"
 
 /* With its escapes, a line of the source should stay under 80 bytes. */
-enum { WRAP_BYTES = 56 };
+constexpr int WRAP_BYTES = 56;
 
 /* Prints one UTF-8 character, and returns its length. */
 static int print_character(const char *text) {

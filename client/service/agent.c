@@ -9,7 +9,7 @@
 #include "client/core/channel.h"
 #include "client/service/plist.h"
 
-enum { STATUS_TIMEOUT_MS = 5000 };
+constexpr int STATUS_TIMEOUT_MS = 5000;
 
 static Path plist_path(const Owner *owner, bool at_boot, const char *label) {
     return at_boot ? path_format("%s/Library/LaunchDaemons/%s.plist", owner->host.volume, label)

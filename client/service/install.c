@@ -8,7 +8,7 @@
 #include "client/service/report.h"
 
 /* `serve` fails at once or not at all, so it is watched for this share of the host's patience. */
-enum { SERVE_WATCH_DIVISOR = 20 };
+constexpr int SERVE_WATCH_DIVISOR = 20;
 
 /* One role's way from what is there to what is wanted. */
 typedef struct {

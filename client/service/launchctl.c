@@ -11,13 +11,11 @@
 #include "client/core/waiting.h"
 #include "client/show/format.h"
 
-enum {
-    STATUS_NOT_RUN = -1,
-    STATUS_NOT_PERMITTED = 1,
-    STATUS_GENERIC = 5, /* also for some seconds after a bootout */
-    STATUS_ALREADY_STARTING = 37,
-    STATUS_NOT_LOADED = 113,
-};
+constexpr int STATUS_NOT_RUN = -1;
+constexpr int STATUS_NOT_PERMITTED = 1;
+constexpr int STATUS_GENERIC = 5; /* also for some seconds after a bootout */
+constexpr int STATUS_ALREADY_STARTING = 37;
+constexpr int STATUS_NOT_LOADED = 113;
 
 typedef struct {
     int status;

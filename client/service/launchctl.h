@@ -5,7 +5,7 @@
 
 #include "client/service/owner.h"
 
-enum { LAUNCHCTL_RETRY_MS = 100 };
+constexpr int LAUNCHCTL_RETRY_MS = 100;
 
 typedef struct {
     bool is_loaded;

@@ -7,7 +7,7 @@
 extern const Flag flag_service_interval, flag_service_scope, flag_service_at_boot,
     flag_service_serve, flag_service_listen;
 
-enum { PLAN_MOST_WORDS = 8 };
+constexpr int PLAN_MOST_WORDS = 8;
 
 /* It points into itself and into the invocation, so it is not to be copied. */
 typedef struct {

@@ -6,7 +6,11 @@
 #include "client/show/format.h"
 #include "common/buffer.h"
 
-enum { LABEL_WIDTH = 9, MARGIN = LABEL_WIDTH + 2, LEAST_WIDTH = 10, EIGHTHS = 8, DAY_S = 86400 };
+constexpr int LABEL_WIDTH = 9;
+constexpr int MARGIN = LABEL_WIDTH + 2;
+constexpr int LEAST_WIDTH = 10;
+constexpr int EIGHTHS = 8;
+constexpr int DAY_S = 86400;
 
 const char *chart_gap_mark(const Terminal *terminal) {
     return terminal->utf8 ? "·" : ".";

@@ -3,7 +3,7 @@
 #include <stdarg.h>
 #include <string.h>
 
-enum { GAP = 3 };
+constexpr int GAP = 3;
 
 static void print_label(const Terminal *terminal, const char *label) {
     int padding = FACTS_INDENT - terminal_text_width(label);

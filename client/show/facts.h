@@ -14,7 +14,7 @@ typedef struct {
     int column;
 } Facts;
 
-enum { FACTS_INDENT = 10 };
+constexpr int FACTS_INDENT = 10;
 
 [[gnu::format(printf, 2, 3)]]
 void facts_add(Facts *facts, const char *format, ...);

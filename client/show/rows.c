@@ -7,7 +7,8 @@
 
 constexpr double MUCH_MAPPED_BYTES = 512.0 * 1024 * 1024;
 
-enum { DETAIL_SPARE = 6, METRIC_PAIR_WIDTH = 36 };
+constexpr int DETAIL_SPARE = 6;
+constexpr int METRIC_PAIR_WIDTH = 36;
 
 bool rows_know(const json_t *rows, const char *field) {
     for (size_t i = 0; i < json_array_size(rows); i++)

@@ -3,7 +3,9 @@
 #include <ctype.h>
 #include <string.h>
 
-enum { GAP = 2, COMFORTABLE_WIDTH = 24, DROPPED = -1 };
+constexpr int GAP = 2;
+constexpr int COMFORTABLE_WIDTH = 24;
+constexpr int DROPPED = -1;
 
 void table_add_column(Table *table, TableColumn column) {
     *ARRAY_PUSH(&table->columns) = column;

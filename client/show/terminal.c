@@ -12,7 +12,10 @@
 
 #include "common/buffer.h"
 
-enum { USUAL_COLUMNS = 80, USUAL_LINES = 24, WIDEST_PARAGRAPH = 100, MOST_COLUMNS = 1000 };
+constexpr int USUAL_COLUMNS = 80;
+constexpr int USUAL_LINES = 24;
+constexpr int WIDEST_PARAGRAPH = 100;
+constexpr int MOST_COLUMNS = 1000;
 
 constexpr uint32_t BAD_CHARACTER = UINT32_MAX;
 

@@ -23,7 +23,8 @@ typedef enum {
     COLUMN_COUNT
 } ColumnId;
 
-enum { NO_METRIC = -1, NEVER = 1 << 20 };
+constexpr int NO_METRIC = -1;
+constexpr int NEVER = 1 << 20;
 
 typedef struct {
     const char *title;

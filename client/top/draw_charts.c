@@ -10,7 +10,8 @@
 constexpr double COOLEST_C = 20.0;
 constexpr double GIB = 1073741824.0;
 
-enum { LABEL_SPACING = 10, LEAST_REASON_WIDTH = 20 };
+constexpr int LABEL_SPACING = 10;
+constexpr int LEAST_REASON_WIDTH = 20;
 
 typedef struct {
     double low, high;

@@ -2,7 +2,8 @@
 #include "client/show/field.h"
 #include "client/top/draw.h"
 
-enum { ITEM_WIDTH = 26, ROOMY_ITEM_WIDTH = 32 };
+constexpr int ITEM_WIDTH = 26;
+constexpr int ROOMY_ITEM_WIDTH = 32;
 
 /* Lines are counted, and drawn only where `visible` allows. */
 typedef struct {

@@ -7,7 +7,7 @@
 #include "client/top/fetch.h"
 #include "client/top/layout.h"
 
-enum { SHARE_WIDTH = 5 };
+constexpr int SHARE_WIDTH = 5;
 
 Formatted draw_energy_text(const Top *top, double energy_j) {
     return format_energy(energy_j, top->whole.whole > 0 ? top->whole.whole : energy_j);

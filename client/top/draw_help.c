@@ -1,6 +1,6 @@
 #include "client/top/draw.h"
 
-enum { KEYS_WIDTH = 20 };
+constexpr int KEYS_WIDTH = 20;
 
 static void draw_entry(const Screen *screen, int line, unsigned ink, const char *keys,
                        const char *meaning) {

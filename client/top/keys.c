@@ -6,7 +6,7 @@
 #include "client/top/draw.h"
 #include "client/top/layout.h"
 
-enum { FAR_STEPS = 10 };
+constexpr int FAR_STEPS = 10;
 
 static void unselect(Top *top) {
     top->selected = -1;

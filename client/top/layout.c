@@ -1,16 +1,14 @@
 #include "client/top/layout.h"
 
-enum {
-    FIXED_LINES = 6, /* title, facts, marks, axis, the table's header, keys */
-    ROOMY_LINES = 34,
-    ROOMY_COLUMNS = 120,
-    MOST_CHART_LINES = 36,
-    LINES_OF_ONE_CHART = 7,
-    LEAST_NAME_WIDTH = 20,
-    MOST_NAME_WIDTH = 40,
-    LEAST_GRAPH_WIDTH = 10,
-    MOST_GRAPH_WIDTH = 60,
-};
+constexpr int FIXED_LINES = 6; /* title, facts, marks, axis, the table's header, keys */
+constexpr int ROOMY_LINES = 34;
+constexpr int ROOMY_COLUMNS = 120;
+constexpr int MOST_CHART_LINES = 36;
+constexpr int LINES_OF_ONE_CHART = 7;
+constexpr int LEAST_NAME_WIDTH = 20;
+constexpr int MOST_NAME_WIDTH = 40;
+constexpr int LEAST_GRAPH_WIDTH = 10;
+constexpr int MOST_GRAPH_WIDTH = 60;
 
 static const Chart gpu_charts[] = {
     {SYSTEM_GPU_PERCENT, "GPU", INK_GPU, 0},       {SYSTEM_GPU_POWER, "GPU power", INK_POWER, 0},

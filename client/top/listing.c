@@ -13,7 +13,7 @@
 constexpr double SPARKLINE_MOST_AGE_S = 30.0;
 constexpr double ENERGY_EVERY_S = 5.0;
 
-enum { LONGEST_WINDOW_STEPS = 120 };
+constexpr int LONGEST_WINDOW_STEPS = 120;
 
 static json_t *common_params(const Top *top) {
     json_t *params = json_pack("{s:s,s:b}", "by", top->by_app ? "app" : "process", "all", true);

@@ -16,13 +16,11 @@
 #include "common/text.h"
 #include "common/units.h"
 
-enum {
-    ANSWER_TIMEOUT_MS = 3000,
-    SILENCE_MS = 3000, /* beyond two ticks */
-    LEAST_REFRESH_MS = 100,
-    MOST_REFRESH_MS = 3'600'000,
-    MOST_EMPTY_READS = 100,
-};
+constexpr int ANSWER_TIMEOUT_MS = 3000;
+constexpr int SILENCE_MS = 3000; /* beyond two ticks */
+constexpr int LEAST_REFRESH_MS = 100;
+constexpr int MOST_REFRESH_MS = 3'600'000;
+constexpr int MOST_EMPTY_READS = 100;
 
 typedef struct {
     Top top;

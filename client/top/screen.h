@@ -20,7 +20,7 @@ typedef enum {
     INK_REVERSE = 32,
 } Ink;
 
-enum { EIGHTHS = 8 };
+constexpr int EIGHTHS = 8;
 
 typedef struct {
     const char *bars[EIGHTHS + 1]; /* by height */

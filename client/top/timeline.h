@@ -20,7 +20,7 @@ bool grid_equals(const Grid *a, const Grid *b);
 /* At least the same span in at most `columns`, each a whole number of the steps. */
 Grid grid_condense(const Grid *grid, int columns);
 
-enum { MOST_TIERS = 8 };
+constexpr int MOST_TIERS = 8;
 
 /* What the daemon holds. */
 typedef struct {

@@ -6,7 +6,10 @@
 #include "client/top/columns.h"
 #include "client/top/series.h"
 
-enum { LEAST_COLUMNS = 80, LEAST_LINES = 24, GUTTER_COLUMNS = 20, MOST_CHARTS = 10 };
+constexpr int LEAST_COLUMNS = 80;
+constexpr int LEAST_LINES = 24;
+constexpr int GUTTER_COLUMNS = 20;
+constexpr int MOST_CHARTS = 10;
 
 typedef enum {
     LINK_WAITING, /* for the first sample */
@@ -27,7 +30,7 @@ typedef struct {
     double rank, tie_rank; /* for sorting apps */
 } Row;
 
-enum { NO_PID = -1 };
+constexpr int NO_PID = -1;
 
 typedef struct {
     Row of;

@@ -9,7 +9,7 @@
 #define LOOPBACK_HOST "127.0.0.1"
 #define DEFAULT_PORT "7478"
 
-enum { HOST_BYTES = 256 };
+constexpr int HOST_BYTES = 256;
 
 typedef struct {
     char host[HOST_BYTES]; /* as typed, in lower case and without brackets */

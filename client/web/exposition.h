@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 /* Of the names with a memory gauge. The daemon bounds the counters. */
-enum { MOST_GAUGED_NAMES = 64 };
+constexpr int MOST_GAUGED_NAMES = 64;
 
 /* Takes `params`, which may be nullptr. Returns the result as a new reference, or nullptr. */
 typedef json_t *ExpositionAsk(void *context, const char *method, json_t *params);

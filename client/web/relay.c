@@ -10,7 +10,7 @@
 #include "client/web/exposition.h"
 
 /* Within the ten seconds that Prometheus waits by default. */
-enum { DAEMON_TIMEOUT_MS = 8000 };
+constexpr int DAEMON_TIMEOUT_MS = 8000;
 
 static const char *const readable_methods[] = {"status", "snapshot", "summary", "history",
                                                "events"};

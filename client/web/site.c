@@ -11,7 +11,8 @@
 #include "common/text.h"
 
 /* Each may hold two descriptors, and macOS gives a program 256. */
-enum { MOST_CONNECTIONS = 100, IDLE_TIMEOUT_S = 20 };
+constexpr int MOST_CONNECTIONS = 100;
+constexpr int IDLE_TIMEOUT_S = 20;
 
 static const char *const fixed_headers[][2] = {
     {"Content-Security-Policy",

@@ -5,7 +5,7 @@
 #include "client/web/address.h"
 #include "client/web/token.h"
 
-enum { URL_BYTES = HOST_BYTES + 32 };
+constexpr int URL_BYTES = HOST_BYTES + 32;
 
 typedef struct {
     /* Set before site_start: */

@@ -17,7 +17,8 @@
 /* What RFC 6750 allows a bearer token. */
 #define TOKEN_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-._~+/="
 
-enum { RANDOM_BYTES = 16, LARGEST_FILE_BYTES = 4096 };
+constexpr int RANDOM_BYTES = 16;
+constexpr int LARGEST_FILE_BYTES = 4096;
 
 bool token_make(Token *token, Failure *failure) {
     unsigned char bytes[RANDOM_BYTES];

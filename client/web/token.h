@@ -3,7 +3,8 @@
 
 #include "client/core/failure.h"
 
-enum { SHORTEST_TOKEN = 16, LONGEST_TOKEN = 128 };
+constexpr int SHORTEST_TOKEN = 16;
+constexpr int LONGEST_TOKEN = 128;
 
 typedef struct {
     char text[LONGEST_TOKEN + 1];

@@ -27,18 +27,16 @@ typedef struct {
 } CocoaRect;
 
 /* AppKit's values. */
-enum {
-    ACTIVATION_POLICY_ACCESSORY = 1, /* no Dock icon and no menu bar */
-    BACKING_STORE_BUFFERED = 2,
-    EVENT_TYPE_APPLICATION_DEFINED = 15,
-    STYLE_TITLED = 1 << 0,
-    STYLE_CLOSABLE = 1 << 1,
-    STYLE_RESIZABLE = 1 << 3,
-    STYLE_UTILITY_WINDOW = 1 << 4,
-    STYLE_NONACTIVATING_PANEL = 1 << 7,
-    BEHAVIOR_CAN_JOIN_ALL_SPACES = 1 << 0,
-    BEHAVIOR_FULL_SCREEN_AUXILIARY = 1 << 8,
-};
+constexpr int ACTIVATION_POLICY_ACCESSORY = 1; /* no Dock icon and no menu bar */
+constexpr int BACKING_STORE_BUFFERED = 2;
+constexpr int EVENT_TYPE_APPLICATION_DEFINED = 15;
+constexpr int STYLE_TITLED = 1 << 0;
+constexpr int STYLE_CLOSABLE = 1 << 1;
+constexpr int STYLE_RESIZABLE = 1 << 3;
+constexpr int STYLE_UTILITY_WINDOW = 1 << 4;
+constexpr int STYLE_NONACTIVATING_PANEL = 1 << 7;
+constexpr int BEHAVIOR_CAN_JOIN_ALL_SPACES = 1 << 0;
+constexpr int BEHAVIOR_FULL_SCREEN_AUXILIARY = 1 << 8;
 
 static const CocoaRect first_frame = {{0, 0}, {320, 400}};
 static const CocoaSize least_size = {240, 120};

@@ -15,7 +15,7 @@
 
 #define SUFFIX ".html"
 
-enum { POLL_MS = 100 };
+constexpr int POLL_MS = 100;
 
 static bool write_redirect(Path *path, const char *link, Failure *failure) {
     const char *folder = getenv("TMPDIR");

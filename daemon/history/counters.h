@@ -3,7 +3,7 @@
 
 #include "daemon/meter/meter.h"
 
-enum { MOST_COUNTER_SERIES = 256 };
+constexpr int MOST_COUNTER_SERIES = 256;
 
 /* All processes, past and present, with one name and script. */
 typedef struct {

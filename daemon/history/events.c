@@ -4,7 +4,7 @@
 
 #include "common/units.h"
 
-enum { MOST_EVENTS = 2048 };
+constexpr int MOST_EVENTS = 2048;
 
 /* Apart, so that a share that hovers near one of them does not make a stream of events. */
 constexpr int THROTTLE_START_PERCENT = 5;

@@ -7,7 +7,7 @@
 
 static_assert(SYSTEM_METRIC_COUNT <= 64, "a mask holds one bit for each metric");
 
-enum { LONGEST_VARINT = 10 };
+constexpr int LONGEST_VARINT = 10;
 
 /* An entry's fields, the most common first, so that its mask is usually one byte. */
 enum {

@@ -5,7 +5,8 @@
 
 #include "common/units.h"
 
-enum { MOST_IDENTITIES = 10000, PRUNED_AT_ONCE = 2500 };
+constexpr int MOST_IDENTITIES = 10000;
+constexpr int PRUNED_AT_ONCE = 2500;
 
 const char *identity_name(const Identity *identity) {
     return identity->names;

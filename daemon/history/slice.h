@@ -18,13 +18,11 @@ static inline double use_from_quanta(int use, uint64_t quanta) {
     return (double)quanta * (double)use_quantum(use) / 1e9;
 }
 
-enum {
-    ENTRY_QUIET = 1,    /* nothing happened: it only restates the sizes */
-    ENTRY_UNGAUGED = 2, /* it says nothing about sizes */
-    ENTRY_APP = 4,      /* an app's remainder */
-};
+constexpr int ENTRY_QUIET = 1;    /* nothing happened: it only restates the sizes */
+constexpr int ENTRY_UNGAUGED = 2; /* it says nothing about sizes */
+constexpr int ENTRY_APP = 4;      /* an app's remainder */
 
-enum { SERIAL_OTHER = 0 };
+constexpr int SERIAL_OTHER = 0;
 
 /* One process in one slice. */
 typedef struct {
@@ -46,7 +44,7 @@ typedef struct {
 } Stat;
 
 /* The totals that are not sums of entries come first. */
-enum { STORED_TOTAL_COUNT = TOTAL_SYSTEM_NJ + 1 };
+constexpr int STORED_TOTAL_COUNT = TOTAL_SYSTEM_NJ + 1;
 
 typedef struct {
     Stat stats[SYSTEM_METRIC_COUNT];

@@ -20,12 +20,10 @@ static const struct {
     [TIER_QUARTERS] = {15 * MINUTE_NS, HISTORY_REACH_NS, 1536 * KIB, SIZE_MAX, 96},
 };
 
-enum {
-    MOST_PROCESSES = 1024,
-    MOST_APPS = 24,
-    MOST_WHILE_OPEN = 2048, /* generous, since a small steady user adds up */
-    ALLOCATION_OVERHEAD_BYTES = 16,
-};
+constexpr int MOST_PROCESSES = 1024;
+constexpr int MOST_APPS = 24;
+constexpr int MOST_WHILE_OPEN = 2048; /* generous, since a small steady user adds up */
+constexpr int ALLOCATION_OVERHEAD_BYTES = 16;
 
 uint64_t tier_resolution_ns(uint32_t tier) {
     return limits[tier].resolution_ns;

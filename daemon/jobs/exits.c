@@ -8,7 +8,7 @@
 /* Linux gives the children's user and system time in whole 10 ms, so this much may come later. */
 constexpr uint64_t ROUNDING_NS = 20 * NS_PER_MS;
 
-enum { MOST_GENERATIONS = 256 };
+constexpr int MOST_GENERATIONS = 256;
 
 static ExitWatch *watch_of(Job *job, const Process *process) {
     ExitWatches *watches = &job->watches;

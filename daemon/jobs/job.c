@@ -6,7 +6,9 @@
 
 #include "common/units.h"
 
-enum { MOST_MEMBERS = 128, MOST_OTHERS = 16, MOST_SERIAL_RUNS = 4096 };
+constexpr int MOST_MEMBERS = 128;
+constexpr int MOST_OTHERS = 16;
+constexpr int MOST_SERIAL_RUNS = 4096;
 
 const Total job_use_totals[USE_COUNT] = {
     [USE_CPU_NS] = TOTAL_CPU_NS,    [USE_CPU_NJ] = TOTAL_CPU_NS, [USE_GPU_NS] = TOTAL_GPU_NS,

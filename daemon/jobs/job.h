@@ -5,7 +5,7 @@
 #include "daemon/jobs/ledger.h"
 #include "daemon/source/request.h"
 
-enum { MOST_PHASE_LABELS = 256 };
+constexpr int MOST_PHASE_LABELS = 256;
 
 typedef struct {
     char label[NAME_BYTES]; /* empty before the first mark */

@@ -4,7 +4,7 @@
 #include "daemon/jobs/job.h"
 #include "daemon/sampler/feed.h"
 
-enum { MOST_STOPPED_JOBS = 32 };
+constexpr int MOST_STOPPED_JOBS = 32;
 
 typedef struct {
     Feed *feed;

@@ -1,6 +1,6 @@
 #include "daemon/meter/claims.h"
 
-enum { MOST_WAITING = 256 };
+constexpr int MOST_WAITING = 256;
 
 void claims_earn(ProcessTable *processes, const AppTable *apps, uint64_t now_ns) {
     for (size_t i = 0; i < processes->all.count; i++) {

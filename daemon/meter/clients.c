@@ -9,7 +9,8 @@
  * come back, and a busy one that cannot be read holds up the sharing of energy. */
 constexpr uint64_t PATIENCE_NS = 300 * NS_PER_S;
 
-enum { MOST_MISSING_CLIENTS = 4096, DOUBTED_WALKS = 3 };
+constexpr int MOST_MISSING_CLIENTS = 4096;
+constexpr int DOUBTED_WALKS = 3;
 
 static Client *find(const ClientTable *table, uint64_t id) {
     size_t at = ARRAY_LOWER_BOUND(&table->all, id);

@@ -4,7 +4,7 @@
 #include "daemon/methods/params.h"
 #include "daemon/methods/span.h"
 
-enum { DEFAULT_LIMIT = 1000 };
+constexpr int DEFAULT_LIMIT = 1000;
 
 static const Param types_param = {"types", "Only events of this type, or of these"};
 static const Param newest_param = {"limit", "Return only the newest so many; 0 means all"};

@@ -5,7 +5,7 @@
 #include "daemon/methods/params.h"
 #include "daemon/methods/steps.h"
 
-enum { MOST_METRICS = SYSTEM_METRIC_COUNT };
+constexpr int MOST_METRICS = SYSTEM_METRIC_COUNT;
 static_assert((int)PROCESS_METRIC_COUNT <= MOST_METRICS, "a chart holds either table");
 
 static const Param step_param = {"step", "The length of each step; a round one by default"};

@@ -7,7 +7,8 @@
 #include "daemon/methods/result.h"
 
 /* The slow rails are read at the two ends, so that the machine's energy is cut there too. */
-enum { WANTS_AT_MARK = WANT_GPU_POWER, WANTS_AT_END = WANT_GPU_POWER | WANT_SENSORS };
+constexpr int WANTS_AT_MARK = WANT_GPU_POWER;
+constexpr int WANTS_AT_END = WANT_GPU_POWER | WANT_SENSORS;
 
 static const Param job_param = {"job", "The job's name"};
 static const Param member_pid_param = {"pid", "The process to measure, or a list of them"};

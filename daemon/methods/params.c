@@ -7,7 +7,8 @@
 #include "common/duration.h"
 #include "common/text.h"
 
-enum { QUOTED_BYTES = 100, LONGEST_S = 366 * 86400 };
+constexpr int QUOTED_BYTES = 100;
+constexpr int LONGEST_S = 366 * 86400;
 
 const json_t *param_value(const json_t *params, const Param *param) {
     const json_t *value = params ? json_object_get(params, param->name) : nullptr;

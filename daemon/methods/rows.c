@@ -16,7 +16,8 @@ const Param sort_param = {"sort", "The field to sort by; GPU use by default"};
 const Param limit_param = {"limit", "Most rows to return; 0 means all"};
 const Param all_param = {"all", "List idle processes too"};
 
-enum { SORT_GPU_USE = PROCESS_GPU_PERCENT, SORT_CPU_USE = PROCESS_CPU_PERCENT };
+constexpr int SORT_GPU_USE = PROCESS_GPU_PERCENT;
+constexpr int SORT_CPU_USE = PROCESS_CPU_PERCENT;
 static_assert((int)SORT_GPU_USE == (int)ACCOUNT_GPU_TIME &&
                   (int)SORT_CPU_USE == (int)ACCOUNT_CPU_TIME,
               "each has the same place in both tables");

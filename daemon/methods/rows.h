@@ -3,7 +3,7 @@
 
 #include "daemon/methods/result.h"
 
-enum { MOST_FILTER_PIDS = 64 };
+constexpr int MOST_FILTER_PIDS = 64;
 
 extern const Param pid_param, name_param, by_param, sort_param, limit_param, all_param;
 
@@ -34,7 +34,7 @@ bool row_query_parse(RowQuery *query, const MetricTable *table, const json_t *pa
                      Problem *problem);
 bool row_query_equals(const RowQuery *a, const RowQuery *b);
 
-enum { ROW_VALUES = PROCESS_METRIC_COUNT };
+constexpr int ROW_VALUES = PROCESS_METRIC_COUNT;
 
 typedef struct {
     int32_t pid;    /* NO_PID for a group, and for an app's remainder */

@@ -5,7 +5,8 @@
 #include "common/units.h"
 #include "daemon/source/source.h"
 
-enum { CACHED_QUERIES = 8, MOST_CACHED_BYTES = 1 << 20 };
+constexpr int CACHED_QUERIES = 8;
+constexpr int MOST_CACHED_BYTES = 1 << 20;
 
 typedef struct {
     RowQuery query;

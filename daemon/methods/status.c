@@ -5,7 +5,7 @@
 #include "daemon/recording/recording.h"
 #include "daemon/source/source.h"
 
-enum { PROTOCOL_VERSION = 1 };
+constexpr int PROTOCOL_VERSION = 1;
 
 static json_t *sources_json(const Reading *reading) {
     json_t *sources = json_array();

@@ -1,6 +1,6 @@
 #include "daemon/methods/steps.h"
 
-enum { USUAL_STEPS = 300 };
+constexpr int USUAL_STEPS = 300;
 
 static uint64_t round_step_ns(Range range) {
     static const uint64_t steps_ms[] = {100,   200,   500,    1000,   2000,   5000,      10000,

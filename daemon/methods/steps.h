@@ -3,7 +3,7 @@
 
 #include "daemon/methods/span.h"
 
-enum { MOST_STEPS = 12000 };
+constexpr int MOST_STEPS = 12000;
 
 typedef struct {
     const History *history;

@@ -4,7 +4,7 @@
 #include "daemon/methods/accounts.h"
 #include "daemon/methods/span.h"
 
-enum { DEFAULT_LIMIT = 20 };
+constexpr int DEFAULT_LIMIT = 20;
 
 typedef struct {
     const Engine *engine;

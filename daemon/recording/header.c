@@ -8,7 +8,7 @@
 #include "daemon/recording/fields.h"
 
 #define FORMAT "gpuproc-recording"
-enum { VERSION = 1 };
+constexpr int VERSION = 1;
 
 static const Field header_fields[] = {
     FIELD("simulated", FIELD_FLAG, RecordingHeader, simulated),

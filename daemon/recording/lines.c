@@ -6,7 +6,7 @@
 
 #include "daemon/recording/recording.h"
 
-enum { CHUNK_BYTES = 16 * 1024 };
+constexpr int CHUNK_BYTES = 16 * 1024;
 
 static bool read_more(Lines *lines, Problem *problem) {
     Buffer *held = &lines->held;

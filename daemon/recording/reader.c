@@ -20,7 +20,7 @@ static bool locate(const RecordingReader *reader, size_t line_number, Problem *p
     for (char *byte = problem->text; *byte; byte++)
         if (*byte < ' ' || *byte > '~')
             *byte = '?';
-    enum { SHOWN_PATH_BYTES = 256 }; /* leaves room for the cause */
+    constexpr int SHOWN_PATH_BYTES = 256; /* leaves room for the cause */
     size_t path_bytes = strlen(reader->path);
     size_t hidden = path_bytes > SHOWN_PATH_BYTES ? path_bytes - SHOWN_PATH_BYTES : 0;
     while (hidden && (reader->path[hidden] & 0xC0) == 0x80)

@@ -6,11 +6,9 @@
 #include "daemon/source/request.h"
 
 /* What a reader refuses, so that no file makes it grow without end. */
-enum {
-    RECORDING_MAX_LINE_BYTES = 16 << 20,
-    RECORDING_MAX_ENTRIES = 32768,  /* clients, processes or apps at one time */
-    RECORDING_MAX_QUEUES = 1 << 20, /* of all clients together */
-};
+constexpr int RECORDING_MAX_LINE_BYTES = 16 << 20;
+constexpr int RECORDING_MAX_ENTRIES = 32768;  /* clients, processes or apps at one time */
+constexpr int RECORDING_MAX_QUEUES = 1 << 20; /* of all clients together */
 
 typedef struct {
     uint64_t interval_ns;

@@ -5,7 +5,7 @@
 constexpr uint64_t FAST_STALL_NS = 20 * NS_PER_MS;
 constexpr uint64_t SLOW_STALL_NS = 250 * NS_PER_MS;
 
-enum { MOST_ATTEMPTS = 3 };
+constexpr int MOST_ATTEMPTS = 3;
 
 /* Rates are divided by the clocks taken before a read. If it stalled, or spent its time finding
  * what to read, those are wrong for what it read last, so it is done again. */

@@ -15,7 +15,7 @@ constexpr uint64_t TURN_NS = 2 * NS_PER_MS;
 /* About 73 years. Sums of moments must fit a signed integer. */
 constexpr uint64_t LATEST_CLOCK_NS = UINT64_C(1) << 61;
 
-enum { READINGS_CHECKED_FIRST = 2000 };
+constexpr int READINGS_CHECKED_FIRST = 2000;
 
 typedef struct {
     Feed feed;

@@ -6,7 +6,8 @@
 #include "common/text.h"
 #include "daemon/server/peer.h"
 
-enum { MESSAGE_BYTES = 1024, KEPT_OPENING_BYTES = 128 };
+constexpr int MESSAGE_BYTES = 1024;
+constexpr int KEPT_OPENING_BYTES = 128;
 
 static const char *const error_names[] = {
     [ERROR_PARSE] = "parse_error",

@@ -9,11 +9,11 @@
 
 typedef struct Call Call;
 
-enum {
-    MAX_REPLY_BYTES = 8 << 20,     /* a longer one becomes `too_large` */
-    MAX_BACKLOG_BYTES = 160 << 10, /* a stream must skip or fail while its backlog is longer */
-    MAX_POOLED_BYTES = 32 << 20, /* for all longer backlogs; then the longest stalled is dropped */
-};
+constexpr int MAX_REPLY_BYTES = 8 << 20; /* a longer one becomes `too_large` */
+constexpr int MAX_BACKLOG_BYTES =
+    160 << 10; /* a stream must skip or fail while its backlog is longer */
+constexpr int MAX_POOLED_BYTES =
+    32 << 20; /* for all longer backlogs; then the longest stalled is dropped */
 
 typedef enum {
     ERROR_PARSE,

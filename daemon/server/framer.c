@@ -3,7 +3,8 @@
 #include <string.h>
 
 /* MAX_DEPTH also bounds how often a byte is scanned again after a restart. */
-enum { MAX_DEPTH = 64, KEPT_INPUT_BYTES = 512 };
+constexpr int MAX_DEPTH = 64;
+constexpr int KEPT_INPUT_BYTES = 512;
 
 static const char byte_order_mark[3] = {'\xEF', '\xBB', '\xBF'};
 

@@ -4,7 +4,7 @@
 
 #include "common/buffer.h"
 
-enum { MAX_REQUEST_BYTES = 64 << 10 };
+constexpr int MAX_REQUEST_BYTES = 64 << 10;
 
 /* Borrowed until the framer is next fed or trimmed. */
 typedef struct {

@@ -6,13 +6,11 @@
 
 #include "common/units.h"
 
-enum {
-    READ_BYTES = 4 << 10,
-    /* A Mac's socket buffers hold 8 KiB, too little for a script that sends a batch, then reads. */
-    READ_AHEAD_BYTES = 32 << 10,
-    SLICE_NS = 2 * NS_PER_MS, /* of turns, before the loop gets back to its timers */
-    QUICK_TURN_NS = NS_PER_MS / 4,
-};
+constexpr int READ_BYTES = 4 << 10;
+/* A Mac's socket buffers hold 8 KiB, too little for a script that sends a batch, then reads. */
+constexpr int READ_AHEAD_BYTES = 32 << 10;
+constexpr int SLICE_NS = 2 * NS_PER_MS; /* of turns, before the loop gets back to its timers */
+constexpr int QUICK_TURN_NS = NS_PER_MS / 4;
 
 static bool may_retry() {
     return errno == EAGAIN || errno == EINTR || errno == ENOBUFS;

@@ -13,12 +13,10 @@
 #include "daemon/server/peer.h"
 #include "daemon/server/socket_file.h"
 
-enum {
-    WANTED_OPEN_FILES = 10240, /* OPEN_MAX, above which macOS may refuse */
-    ACCEPTS_PER_TURN = 64,
-    MAX_REFUSED = 32,
-    UPKEEP_MS = 1000,
-};
+constexpr int WANTED_OPEN_FILES = 10240; /* OPEN_MAX, above which macOS may refuse */
+constexpr int ACCEPTS_PER_TURN = 64;
+constexpr int MAX_REFUSED = 32;
+constexpr int UPKEEP_MS = 1000;
 
 typedef struct {
     uv_poll_t poll;

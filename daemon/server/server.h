@@ -8,7 +8,7 @@
 
 typedef struct Server Server;
 
-enum { MAX_CONNECTIONS = 512 };
+constexpr int MAX_CONNECTIONS = 512;
 
 /* `params` is an object or nullptr. Both it and `method` are borrowed until the call ends. */
 typedef void ServerHandler(void *context, Call *call, const char *method, json_t *params);

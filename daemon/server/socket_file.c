@@ -10,12 +10,10 @@
 #include <unistd.h>
 #include <uv.h>
 
-enum {
-    /* A client that asks whether the lock is held takes it for a moment. */
-    LOCK_ATTEMPTS_AT_START = 50,
-    LOCK_PAUSE_MS = 10,
-    SEND_BUFFER_BYTES = 64 << 10,
-};
+/* A client that asks whether the lock is held takes it for a moment. */
+constexpr int LOCK_ATTEMPTS_AT_START = 50;
+constexpr int LOCK_PAUSE_MS = 10;
+constexpr int SEND_BUFFER_BYTES = 64 << 10;
 
 static bool is_still(const char *path, const struct stat *ours) {
     struct stat now;

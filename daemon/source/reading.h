@@ -8,13 +8,11 @@
 #include "common/metrics.h"
 
 /* All text in a reading is valid UTF-8: fill it with text_copy. */
-enum {
-    NAME_BYTES = 64,
-    SCRIPT_BYTES = 96,
-    LABEL_BYTES = 24,
-    REASON_BYTES = 128,
-    MAX_STATES = 64,
-};
+constexpr int NAME_BYTES = 64;
+constexpr int SCRIPT_BYTES = 96;
+constexpr int LABEL_BYTES = 24;
+constexpr int REASON_BYTES = 128;
+constexpr int MAX_STATES = 64;
 
 constexpr uint64_t UNREAD = UINT64_MAX; /* in place of a counter that could not be read */
 

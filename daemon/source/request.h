@@ -3,20 +3,19 @@
 
 #include "daemon/source/reading.h"
 
-enum {
-    /* The fast thread: */
-    WANT_USAGE = 1 << 0,     /* clients, processes and `inspected` */
-    WANT_GPU_POWER = 1 << 1, /* the GPU's rail and states, and `apps` */
-    WANT_GAUGES = 1 << 2,    /* at ticks only: PerformanceStatistics, CPU ticks, memory, pressure */
-    /* The slow thread: */
-    WANT_SENSORS = 1 << 3, /* the SMC, the other rails, CPU clusters, the battery */
-    WANT_ALL_APPS = 1 << 4,
+/* The fast thread: */
+constexpr int WANT_USAGE = 1 << 0;     /* clients, processes and `inspected` */
+constexpr int WANT_GPU_POWER = 1 << 1; /* the GPU's rail and states, and `apps` */
+constexpr int WANT_GAUGES =
+    1 << 2; /* at ticks only: PerformanceStatistics, CPU ticks, memory, pressure */
+/* The slow thread: */
+constexpr int WANT_SENSORS = 1 << 3; /* the SMC, the other rails, CPU clusters, the battery */
+constexpr int WANT_ALL_APPS = 1 << 4;
+constexpr int WANT_FAST = WANT_USAGE | WANT_GPU_POWER | WANT_GAUGES;
+constexpr int WANT_SLOW = WANT_SENSORS | WANT_ALL_APPS;
 
-    WANT_FAST = WANT_USAGE | WANT_GPU_POWER | WANT_GAUGES,
-    WANT_SLOW = WANT_SENSORS | WANT_ALL_APPS,
-};
-
-enum { MAX_FOLLOWS = 64, MAX_FOLLOW_PIDS = 32 };
+constexpr int MAX_FOLLOWS = 64;
+constexpr int MAX_FOLLOW_PIDS = 32;
 
 /* The processes of one job. */
 typedef struct {

@@ -19,7 +19,7 @@
  * does after its reply is not charged to the other. */
 constexpr uint64_t STRETCH_NS = 5 * NS_PER_MS;
 
-enum { READ_BYTES = 1 << 20 };
+constexpr int READ_BYTES = 1 << 20;
 
 typedef struct {
     ARRAY(int) sockets;

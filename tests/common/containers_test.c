@@ -6,7 +6,7 @@
 
 TestSuite(containers, .timeout = 120);
 
-enum { KEYS = 200 };
+constexpr int KEYS = 200;
 
 Test(containers, a_sorted_array_agrees_with_a_table_of_flags) {
     ARRAY(uint64_t) keys = {};

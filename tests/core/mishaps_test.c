@@ -3,7 +3,7 @@
 
 TestSuite(mishaps, .timeout = SUITE_TIMEOUT_S);
 
-enum { GAME = 7 };
+constexpr int GAME = 7;
 
 /* The trainer draws 5 W and the game 2.5 W. For `seconds`, the trainer's `key` is out of sight. */
 static json_t *summary_after_hiding(const char *key, int seconds) {

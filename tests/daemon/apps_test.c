@@ -3,7 +3,9 @@
 
 TestSuite(apps, .timeout = SUITE_TIMEOUT_S);
 
-enum { TERMINAL = 1, INDEXER = 2, BUILD = 3 };
+constexpr int TERMINAL = 1;
+constexpr int INDEXER = 2;
+constexpr int BUILD = 3;
 
 static void use(Mac *mac, int app, double cpu_s, double cpu_j, double ane_j) {
     mac_add(mac, (int64_t)(cpu_s * 1e9), "all_apps.%d.cpu_ns", app);
@@ -130,7 +132,8 @@ Test(apps, a_failed_read_loses_nothing) {
 Test(apps, their_rows_survive_rolling_up_and_small_ones_go_to_other) {
     uint64_t client;
     Mac *mac = mac_with_apps(&client);
-    enum { MINUTES = 1600, SMALL_APPS = 20 };
+    constexpr int MINUTES = 1600;
+    constexpr int SMALL_APPS = 20;
     for (int minute = 0; minute < MINUTES; minute++) {
         for (int app = 100; app < 100 + SMALL_APPS; app++)
             use(mac, app, 0.001, 0.002, 0);

@@ -3,10 +3,12 @@
 
 TestSuite(bounds, .timeout = SUITE_TIMEOUT_S);
 
-enum { DAY_S = 86400, MIB = 1 << 20 };
+constexpr int DAY_S = 86400;
+constexpr int MIB = 1 << 20;
 
 Test(bounds, a_storm_of_processes_moves_small_amounts_to_other) {
-    enum { SECONDS = 400, EACH_SECOND = 150 };
+    constexpr int SECONDS = 400;
+    constexpr int EACH_SECOND = 150;
     uint64_t client;
     Mac *mac = mac_with_trainer(&client);
     for (int second = 0; second < SECONDS; second++) {
@@ -33,7 +35,7 @@ Test(bounds, a_storm_of_processes_moves_small_amounts_to_other) {
 }
 
 Test(bounds, a_short_interval_shortens_the_finest_tier_and_loses_nothing) {
-    enum { READINGS = 40000 };
+    constexpr int READINGS = 40000;
     Mac *mac = mac_create();
     json_object_set_new(mac->header, "interval_s", json_real(0.1));
     uint64_t client = mac_spawn(mac, TRAINER, "trainer");
@@ -60,7 +62,9 @@ typedef struct {
     double end_s, gpu_s, gpu_j;
 } Window;
 
-enum { MONTH_WINDOW_S = 120, RESIDENTS = 4, FIRST_VISITOR = 500 };
+constexpr int MONTH_WINDOW_S = 120;
+constexpr int RESIDENTS = 4;
+constexpr int FIRST_VISITOR = 500;
 
 typedef struct {
     Mac *mac;

@@ -3,7 +3,8 @@
 
 #include "tests/support/support.h"
 
-enum { TRAINER = 42, SUITE_TIMEOUT_S = 600 };
+constexpr int TRAINER = 42;
+constexpr int SUITE_TIMEOUT_S = 600;
 
 #define TRAINER_ROW "processes[pid=42]"
 

@@ -5,7 +5,10 @@
 
 TestSuite(model, .timeout = SUITE_TIMEOUT_S);
 
-enum { PIDS = 8, FIRST_PID = 300, RANGES = 40, RAIL = -1 };
+constexpr int PIDS = 8;
+constexpr int FIRST_PID = 300;
+constexpr int RANGES = 40;
+constexpr int RAIL = -1;
 enum { GPU_TIME, CPU_TIME, GPU_ENERGY, FIELDS };
 
 static const char *const FIELD_NAMES[FIELDS] = {"gpu_time_s", "cpu_time_s", "gpu_energy_j"};

@@ -73,7 +73,7 @@ Test(apps, one_that_cannot_be_read_stays_listed) {
 }
 
 Test(apps, thousands_are_all_listed_and_then_cost_one_call_each) {
-    enum { COUNT = 2500 };
+    constexpr int COUNT = 2500;
     json_t *machine = notebook_machine();
     for (int id = 1000; id < 1000 + COUNT; id++) {
         const char *key = scratch_format("%d", id);

@@ -5,7 +5,8 @@
 
 TestSuite(faults, .timeout = 300);
 
-enum { TICKS = 12, FAULTY_TICKS = 3 };
+constexpr int TICKS = 12;
+constexpr int FAULTY_TICKS = 3;
 
 #define STATISTICS \
     " gpu_device_percent gpu_renderer_percent gpu_tiler_percent gpu_memory_bytes" \

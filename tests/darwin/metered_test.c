@@ -116,7 +116,7 @@ Test(metered, an_invalid_value_loses_no_energy) {
 /* An hour in which Terminal trains a model (9 W of GPU, 2 W of CPU, 0.5 W of Neural Engine), Xcode
  * runs 2,000 compilers of 5 J each, none with a GPU client, and root's indexer draws 1.5 W. */
 static json_t *battery_hour() {
-    enum { COMPILERS = 2000 };
+    constexpr int COMPILERS = 2000;
     json_t *machine = notebook_machine();
     json_object_update_recursive(
         value_at(machine, "frames[0]"),

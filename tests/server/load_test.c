@@ -73,7 +73,7 @@ Test(load, answers_a_client_no_further_than_it_reads) {
 }
 
 Test(load, drops_the_longest_stalled_once_too_much_is_held) {
-    enum { FITTING = MAX_POOLED_BYTES / MAX_REPLY_BYTES };
+    constexpr int FITTING = MAX_POOLED_BYTES / MAX_REPLY_BYTES;
     TestDaemon *stub = stub_start();
     Connection *modest =
         stub_pipe(stub, repeated("{\"method\":\"pad\",\"params\":{\"bytes\":100000}}", 9));
@@ -93,7 +93,8 @@ Test(load, drops_the_longest_stalled_once_too_much_is_held) {
 
 /* Each `work` takes at least a millisecond, so a loaded machine only makes these counts smaller. */
 Test(load, lets_timers_and_others_in_between_floods) {
-    enum { FLOODERS = 40, EACH = 1000 };
+    constexpr int FLOODERS = 40;
+    constexpr int EACH = 1000;
     TestDaemon *stub = stub_start();
     for (int i = 0; i < FLOODERS; i++)
         stub_pipe(stub, repeated("{\"method\":\"work\"}", EACH));

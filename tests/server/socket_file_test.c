@@ -9,7 +9,7 @@
 
 TestSuite(socket_file, .timeout = 120);
 
-enum { STRANGER_UID = 54321 };
+constexpr int STRANGER_UID = 54321;
 
 static TestDaemon *start_at(const char *path) {
     return test_daemon_start(ARGS(STUB_SERVER, "--socket", path));

@@ -247,7 +247,8 @@ static void require_right_or_unknown(const json_t *snapshot, uint64_t seed) {
 }
 
 Test(whole_daemon, under_random_faults_a_figure_is_right_or_unknown_and_totals_are_kept) {
-    enum { SEEDS = 10, STEPS = 150 };
+    constexpr int SEEDS = 10;
+    constexpr int STEPS = 150;
     for (uint64_t seed = 1; seed <= SEEDS; seed++) {
         Dice dice = {seed};
         SimDaemon *sim = laptop_after(2);

@@ -117,7 +117,9 @@ static SmcMessage smc_ask(io_connect_t smc, SmcMessage request) {
 }
 
 Test(iokit, the_smc_lists_sorted_keys_and_wants_their_sizes_back) {
-    enum { COUNT_KEY = 0x234b4559, PSTR = 0x50535452, FLOAT_TYPE = 0x666c7420 };
+    constexpr int COUNT_KEY = 0x234b4559;
+    constexpr int PSTR = 0x50535452;
+    constexpr int FLOAT_TYPE = 0x666c7420;
     io_connect_t smc;
     io_service_t service = IOServiceGetMatchingService(0, IOServiceMatching("AppleSMC"));
     cr_assert_eq(IOServiceOpen(service, mach_task_self(), 0, &smc), 0);

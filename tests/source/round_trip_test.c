@@ -289,7 +289,7 @@ static RecordingHeader any_header(Dice *dice) {
     return header;
 }
 
-enum { READINGS = 40 };
+constexpr int READINGS = 40;
 
 static const char *record(Dice dice) {
     Buffer text = {};

@@ -11,7 +11,7 @@ typedef struct {
     bool exists, failing, replaced;
 } Scripted;
 
-enum { SCRIPTED_PIDS = 200 };
+constexpr int SCRIPTED_PIDS = 200;
 
 typedef struct {
     Scripted processes[SCRIPTED_PIDS];

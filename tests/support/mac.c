@@ -8,7 +8,8 @@
 #include "tests/support/expect.h"
 #include "tests/support/scratch.h"
 
-enum { PATH_BYTES = 128, STATE_TICKS_PER_S = 24000000 };
+constexpr int PATH_BYTES = 128;
+constexpr int STATE_TICKS_PER_S = 24000000;
 
 static const uint64_t FIRST_CLIENT_ID = UINT64_C(0x100001000);
 

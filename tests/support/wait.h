@@ -1,7 +1,7 @@
 /* Waiting on a condition, for long enough that a loaded machine passes. */
 #pragma once
 
-enum { WAIT_LIMIT_S = 60 };
+constexpr int WAIT_LIMIT_S = 60;
 
 #define WAIT_UNTIL(condition) WAIT_UNTIL_WITHIN(WAIT_LIMIT_S, condition)
 #define WAIT_UNTIL_WITHIN(limit_s, condition) \

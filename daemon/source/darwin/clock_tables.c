@@ -6,7 +6,10 @@
 #include "daemon/source/darwin/private.h"
 
 /* The numbers of `voltage-states` tables on chips that do not say which is whose. */
-enum { EFFICIENCY_TABLE = 1, FASTEST_TABLE = 5, MIDDLE_TABLE = 22, MAX_CANDIDATES = 16 };
+constexpr int EFFICIENCY_TABLE = 1;
+constexpr int FASTEST_TABLE = 5;
+constexpr int MIDDLE_TABLE = 22;
+constexpr int MAX_CANDIDATES = 16;
 
 constexpr double LOWEST_CLOCK_MHZ = 100.0;
 constexpr double HIGHEST_CLOCK_MHZ = 10000.0;

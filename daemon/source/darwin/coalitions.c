@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { USUAL_COALITION_COUNT = 1024 };
+constexpr int USUAL_COALITION_COUNT = 1024;
 
 bool coalition_read_slots(uint64_t id, uint64_t slots[COALITION_SLOTS]) {
     /* The kernel copies as much as it has, and does not say how much. */

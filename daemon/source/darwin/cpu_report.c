@@ -6,7 +6,7 @@
 #include "daemon/source/darwin/clock_tables.h"
 
 enum { ENERGY_QUERY, CLUSTERS_QUERY };
-enum { CLUSTERS_LACKING = 1 << RAIL_COUNT };
+constexpr int CLUSTERS_LACKING = 1 << RAIL_COUNT;
 
 static int energy_role(const char *name) {
     int rail = rail_of_channel(name);

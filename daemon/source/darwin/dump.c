@@ -15,9 +15,10 @@
 #include "daemon/source/source.h"
 
 /* With the other parts' limits, this keeps a dump under 6 MiB. A real one is far smaller. */
-enum { MOST_PROCESSES = 256 };
+constexpr int MOST_PROCESSES = 256;
 /* A user's number is private too, so a dump says only whether a process could be read. */
-enum { OWN_UID = 501, OTHER_UID = 0 };
+constexpr int OWN_UID = 501;
+constexpr int OTHER_UID = 0;
 
 typedef struct {
     Accelerator accelerator;

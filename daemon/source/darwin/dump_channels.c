@@ -5,7 +5,8 @@
 #include "common/text.h"
 
 /* These keep a dump small enough for one reply. A real one is far smaller. */
-enum { MOST_STATES = 40000, MOST_CHANNELS = 4096 };
+constexpr int MOST_STATES = 40000;
+constexpr int MOST_CHANNELS = 4096;
 
 static bool is_about_processors(const char *group) {
     return strstr(group, "GPU") || strstr(group, "CPU");

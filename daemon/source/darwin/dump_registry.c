@@ -6,7 +6,9 @@
 #include "daemon/source/darwin/dump.h"
 #include "daemon/source/darwin/private.h"
 
-enum { MOST_TABLE_BYTES = 8192, MOST_CLIENTS = 512, MOST_QUEUES = 32 };
+constexpr int MOST_TABLE_BYTES = 8192;
+constexpr int MOST_CLIENTS = 512;
+constexpr int MOST_QUEUES = 32;
 
 /* For device tree nodes: below every real id, which count up from 2^32 + 255. */
 constexpr int64_t FIRST_NODE_ID = INT64_C(1) << 32;

@@ -7,7 +7,7 @@
 #include "daemon/source/darwin/private.h"
 #include "daemon/source/darwin/system.h"
 
-enum { HIGHEST_THERMAL_LEVEL = 4 };
+constexpr int HIGHEST_THERMAL_LEVEL = 4;
 
 /* Not host_statistics, which the kernel answers from a cache once monitors ask too often. */
 static void read_cpu_ticks(const Host *host, Reading *reading) {

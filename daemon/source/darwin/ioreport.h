@@ -9,7 +9,8 @@
 #include "daemon/source/darwin/retry.h"
 #include "daemon/source/darwin/system.h"
 
-enum { MAX_QUERIES = 24, ROLE_NONE = -1 };
+constexpr int MAX_QUERIES = 24;
+constexpr int ROLE_NONE = -1;
 
 typedef struct {
     const char *group;

@@ -10,7 +10,7 @@
 #include "daemon/source/darwin/process_identity.h"
 #include "daemon/source/darwin/system.h"
 
-enum { DARWIN_WITH_NEURAL_MEMORY = 24 };
+constexpr int DARWIN_WITH_NEURAL_MEMORY = 24;
 
 typedef struct rusage_info_v6 Usage;
 

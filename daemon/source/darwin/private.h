@@ -9,12 +9,10 @@
 
 /* libproc: xnu's bsd/sys/proc_info_private.h. */
 
-enum {
-    PIDINFO_UNIQUE_ID = 17,
-    PIDINFO_BSD_WITH_UNIQUE_ID = 18,
-    PIDINFO_COALITIONS = 20,
-    PIDINFO_FIND_ZOMBIES = 1, /* as the argument of flavours 13, 17 and 18 */
-};
+constexpr int PIDINFO_UNIQUE_ID = 17;
+constexpr int PIDINFO_BSD_WITH_UNIQUE_ID = 18;
+constexpr int PIDINFO_COALITIONS = 20;
+constexpr int PIDINFO_FIND_ZOMBIES = 1; /* as the argument of flavours 13, 17 and 18 */
 
 typedef struct {
     uint8_t executable_uuid[16];
@@ -41,7 +39,8 @@ typedef struct {
 
 /* Coalitions: xnu's osfmk/mach/coalition.h. */
 
-enum { LIST_COALITIONS_OF_TYPE = 2, RESOURCE_COALITION = 0 };
+constexpr int LIST_COALITIONS_OF_TYPE = 2;
+constexpr int RESOURCE_COALITION = 0;
 
 typedef struct {
     uint64_t id;
@@ -50,13 +49,11 @@ typedef struct {
 } ListedCoalition;
 
 /* The 64-bit members of coalition_resource_usage. Those from 38 on came with macOS 15. */
-enum {
-    COALITION_CPU_TICKS = 3,
-    COALITION_CPU_ENERGY_NJ = 11,
-    COALITION_ANE_ENERGY_NJ = 39,
-    COALITION_GPU_ENERGY_NJ = 41,
-    COALITION_SLOTS = 64,
-};
+constexpr int COALITION_CPU_TICKS = 3;
+constexpr int COALITION_CPU_ENERGY_NJ = 11;
+constexpr int COALITION_ANE_ENERGY_NJ = 39;
+constexpr int COALITION_GPU_ENERGY_NJ = 41;
+constexpr int COALITION_SLOTS = 64;
 
 int proc_listcoalitions(int flavor, int type, void *buffer, int buffer_bytes);
 int coalition_info_resource_usage(uint64_t id, void *usage, size_t usage_bytes);
@@ -66,7 +63,8 @@ int coalition_info_resource_usage(uint64_t id, void *usage, size_t usage_bytes);
 #define IOREPORT_PATH "/usr/lib/libIOReport.dylib"
 constexpr int64_t IOREPORT_INVALID_VALUE = INT64_MIN;
 
-enum { IOREPORT_SIMPLE = 1, IOREPORT_STATES = 2 };
+constexpr int IOREPORT_SIMPLE = 1;
+constexpr int IOREPORT_STATES = 2;
 
 typedef struct {
     uint64_t provider_id;
@@ -99,9 +97,12 @@ typedef struct {
 
 /* The AppleSMC user client. */
 
-enum { SMC_SELECTOR = 2 };
-enum { SMC_READ_KEY = 5, SMC_KEY_AT_INDEX = 8, SMC_KEY_INFO = 9 };
-enum { SMC_RESULT_OK = 0, SMC_RESULT_NO_SUCH_KEY = 132 };
+constexpr int SMC_SELECTOR = 2;
+constexpr int SMC_READ_KEY = 5;
+constexpr int SMC_KEY_AT_INDEX = 8;
+constexpr int SMC_KEY_INFO = 9;
+constexpr int SMC_RESULT_OK = 0;
+constexpr int SMC_RESULT_NO_SUCH_KEY = 132;
 
 typedef struct {
     uint32_t key;

@@ -7,7 +7,7 @@
 
 #include "common/text.h"
 
-enum { USUAL_PID_COUNT = 1024 };
+constexpr int USUAL_PID_COUNT = 1024;
 
 bool process_list_pids(PidList *pids) {
     /* The kernel cuts the list to fit and says nothing, so only one with room to spare is whole. */

@@ -3,7 +3,7 @@
 
 #include "daemon/source/darwin/ioreport.h"
 
-enum { MAX_RAIL_CHANNELS = 16 };
+constexpr int MAX_RAIL_CHANNELS = 16;
 
 /* A zeroed one is ready. */
 typedef struct {

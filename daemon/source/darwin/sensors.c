@@ -10,7 +10,7 @@ constexpr double SLEEPING_CORE_C = 40.0;
 /* It follows the die's hottest sensor, so on a cool Mac it repeats that placeholder. */
 #define DIE_KEY "TCMb"
 
-enum { MOST_FANS = 10 };
+constexpr int MOST_FANS = 10;
 
 typedef struct {
     SystemMetric metric;

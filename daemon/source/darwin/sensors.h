@@ -4,7 +4,7 @@
 #include "daemon/source/darwin/retry.h"
 #include "daemon/source/darwin/smc.h"
 
-enum { SENSOR_KINDS = 4 };
+constexpr int SENSOR_KINDS = 4;
 
 /* The keys behind one metric. */
 typedef struct {

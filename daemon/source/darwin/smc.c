@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_KEYS = 1 << 16 };
+constexpr int MOST_KEYS = 1 << 16;
 
 /* Shorter text is padded with zeros, which sort before any key that begins with it. */
 uint32_t smc_code(const char *characters) {

@@ -15,12 +15,10 @@
 #include "daemon/source/linux/procfs.h"
 #include "daemon/source/source.h"
 
-enum {
-    SPARE_DESCRIPTORS = 640, /* 600 for sockets, and the daemon's own */
-    MAX_BLOCK_BYTES = 256 * 1024,
-    PID_BITS = 22,
-    KERNEL_THREAD_FLAG = 0x00200000,
-};
+constexpr int SPARE_DESCRIPTORS = 640; /* 600 for sockets, and the daemon's own */
+constexpr int MAX_BLOCK_BYTES = 256 * 1024;
+constexpr int PID_BITS = 22;
+constexpr int KERNEL_THREAD_FLAG = 0x00200000;
 
 /* Fields of /proc/PID/stat, numbered as in proc(5). */
 enum {

@@ -10,7 +10,7 @@
 #include "common/units.h"
 #include "daemon/source/linux/procfs.h"
 
-enum { MOST_PIDS_ASKED = 1024 };
+constexpr int MOST_PIDS_ASKED = 1024;
 constexpr uint64_t TOO_SOON_TO_WRAP_NS = 2 * NS_PER_S;
 constexpr uint64_t LONGEST_FORK_NS = NS_PER_S / 2;
 

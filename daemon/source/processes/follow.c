@@ -8,7 +8,7 @@
 
 /* A child is listed at the latest in the reading after its parent's last. The rest is slack for a
  * child that could not be identified at once. */
-enum { READINGS_KEPT_AFTER_EXIT = 8 };
+constexpr int READINGS_KEPT_AFTER_EXIT = 8;
 
 typedef struct {
     uint64_t id;

@@ -19,7 +19,7 @@ typedef enum {
     CF_SUBSCRIPTION,
 } CfType;
 
-enum { CF_LIVE = 0x4c495645 };
+constexpr int CF_LIVE = 0x4c495645;
 
 typedef struct {
     uint32_t state; /* CF_LIVE until its last release */

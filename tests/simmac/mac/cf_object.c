@@ -6,7 +6,8 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { REMEMBERED_OBJECTS = 8192, CONSTANT_BUCKETS = 256 };
+constexpr int REMEMBERED_OBJECTS = 8192;
+constexpr int CONSTANT_BUCKETS = 256;
 
 static const char *const type_names[] = {"object", "CFString", "CFNumber",     "CFBoolean",
                                          "CFData", "CFArray",  "CFDictionary", "subscription"};

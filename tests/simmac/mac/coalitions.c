@@ -11,7 +11,11 @@
 constexpr uint64_t GPU_ENERGY_LAG_NS = NS_PER_S;
 #define GPU_ENERGY_KEY "41"
 
-enum { GPU_ENERGY_SLOT = 41, MAX_SLOTS = 50, LIST_ALL = 1, LIST_ONE_TYPE = 2, TYPE_RESOURCE = 0 };
+constexpr int GPU_ENERGY_SLOT = 41;
+constexpr int MAX_SLOTS = 50;
+constexpr int LIST_ALL = 1;
+constexpr int LIST_ONE_TYPE = 2;
+constexpr int TYPE_RESOURCE = 0;
 
 typedef struct {
     uint64_t at_ns;

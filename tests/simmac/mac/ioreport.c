@@ -17,7 +17,10 @@
 #define STATE_NAMES CFSTR("states")
 #define ELEMENTS CFSTR("elements")
 
-enum { FORMAT_SIMPLE = 1, FORMAT_STATE = 2, STATE_ID = 0, STATE_TICKS = 2 };
+constexpr int FORMAT_SIMPLE = 1;
+constexpr int FORMAT_STATE = 2;
+constexpr int STATE_ID = 0;
+constexpr int STATE_TICKS = 2;
 
 typedef struct {
     uint64_t provider_id, channel_id;

@@ -7,8 +7,13 @@
 #include "tests/simmac/mac/private.h"
 #include "tests/simmac/mac/processes.h"
 
-enum { FLAVOR_IDS = 17, FLAVOR_BSD_AND_IDS = 18, FLAVOR_COALITIONS = 20, SPARE_PIDS = 20 };
-enum { UUID_BYTES = 16, RUSAGE_V6_SLOTS = 56, RUSAGE_SLOTS_BEFORE_MACOS_15 = 44 };
+constexpr int FLAVOR_IDS = 17;
+constexpr int FLAVOR_BSD_AND_IDS = 18;
+constexpr int FLAVOR_COALITIONS = 20;
+constexpr int SPARE_PIDS = 20;
+constexpr int UUID_BYTES = 16;
+constexpr int RUSAGE_V6_SLOTS = 56;
+constexpr int RUSAGE_SLOTS_BEFORE_MACOS_15 = 44;
 
 /* The 64-bit slots of rusage_info_v6, by name because older SDKs declare fewer. */
 static const char *const rusage_slots[] = {"ri_user_time",

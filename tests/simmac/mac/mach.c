@@ -7,7 +7,8 @@
 #include "tests/simmac/mac/processes.h"
 #include "tests/simmac/simmac.h"
 
-enum { USUAL_CORES = 8, FRESH_ANSWERS_PER_S = 2 };
+constexpr int USUAL_CORES = 8;
+constexpr int FRESH_ANSWERS_PER_S = 2;
 
 mach_port_t mach_task_self_ = 0x203;
 vm_size_t vm_page_size = PAGE_BYTES;

@@ -5,7 +5,9 @@
 #include "tests/simmac/mac/cf.h"
 #include "tests/simmac/mac/frame.h"
 
-enum { CALLER_UID = 501, CALLER_GID = 20, PAGE_BYTES = 16384 };
+constexpr int CALLER_UID = 501;
+constexpr int CALLER_GID = 20;
+constexpr int PAGE_BYTES = 16384;
 
 typedef struct {
     json_t *sections[SECTION_COUNT]; /* nullptr where there is none */

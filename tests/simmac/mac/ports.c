@@ -3,7 +3,10 @@
 #include "tests/simmac/mac/cf.h"
 
 /* As on a Mac, a name is an index and a short generation, so names are soon recycled. */
-enum { FIRST_INDEX = 16, INDEX_SHIFT = 8, GENERATION_STEP = 4, GENERATION_MASK = 0xf };
+constexpr int FIRST_INDEX = 16;
+constexpr int INDEX_SHIFT = 8;
+constexpr int GENERATION_STEP = 4;
+constexpr int GENERATION_MASK = 0xf;
 
 static ARRAY(Port) ports;
 

@@ -32,7 +32,7 @@ uint64_t process_task(const Process *process);
 const Process *process_of_task(uint64_t task);
 
 /* The error of a failure that a test asked for: it says nothing about the process. */
-enum { INJECTED_ERRNO = ENOMEM };
+constexpr int INJECTED_ERRNO = ENOMEM;
 
 static inline int fail_with(int error, int result) {
     errno = error;

@@ -7,12 +7,26 @@
 #include "tests/simmac/mac/machine.h"
 #include "tests/simmac/mac/ports.h"
 
-enum { SELECTOR = 2, MESSAGE_BYTES = 80, MAX_VALUE_BYTES = 32 };
-enum { AT_KEY = 0, AT_SIZE = 28, AT_TYPE = 32, AT_ATTRIBUTES = 36, AT_RESULT = 40 };
-enum { AT_COMMAND = 42, AT_INDEX = 44, AT_BYTES = 48 };
-enum { READ_KEY = 5, KEY_AT_INDEX = 8, KEY_INFO = 9 };
-enum { BAD_COMMAND = 130, NO_SUCH_KEY = 132, NOT_READABLE = 133, WRONG_SIZE = 135 };
-enum { BAD_INDEX = 184, ATTRIBUTE_READABLE = 0x80 };
+constexpr int SELECTOR = 2;
+constexpr int MESSAGE_BYTES = 80;
+constexpr int MAX_VALUE_BYTES = 32;
+constexpr int AT_KEY = 0;
+constexpr int AT_SIZE = 28;
+constexpr int AT_TYPE = 32;
+constexpr int AT_ATTRIBUTES = 36;
+constexpr int AT_RESULT = 40;
+constexpr int AT_COMMAND = 42;
+constexpr int AT_INDEX = 44;
+constexpr int AT_BYTES = 48;
+constexpr int READ_KEY = 5;
+constexpr int KEY_AT_INDEX = 8;
+constexpr int KEY_INFO = 9;
+constexpr int BAD_COMMAND = 130;
+constexpr int NO_SUCH_KEY = 132;
+constexpr int NOT_READABLE = 133;
+constexpr int WRONG_SIZE = 135;
+constexpr int BAD_INDEX = 184;
+constexpr int ATTRIBUTE_READABLE = 0x80;
 
 typedef struct {
     uint64_t code;

@@ -7,7 +7,8 @@
 #include "tests/simmac/mac/processes.h"
 #include "tests/simmac/mac/registry.h"
 
-enum { ARGUMENTS_MAX_BYTES = 1048576, SPARE_PROCESSES = 5 };
+constexpr int ARGUMENTS_MAX_BYTES = 1048576;
+constexpr int SPARE_PROCESSES = 5;
 
 static const struct {
     const char *name;

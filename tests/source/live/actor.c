@@ -16,7 +16,9 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { BURN_NS = 50000000, TOUCH_BYTES = 64 << 20, LIFE_S = 300 };
+constexpr int BURN_NS = 50000000;
+constexpr int TOUCH_BYTES = 64 << 20;
+constexpr int LIFE_S = 300;
 
 static long long clock_ns(clockid_t clock) {
     struct timespec time;

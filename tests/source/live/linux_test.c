@@ -105,7 +105,7 @@ Test(on_linux, the_kept_list_of_pids_follows_births_and_exits) {
 }
 
 Test(on_linux, pages_taken_from_a_sleeper_show_at_once) {
-    enum { MAPPED_BYTES = 32 << 20 };
+    constexpr int MAPPED_BYTES = 32 << 20;
     int file = memfd_create("weights", 0);
     cr_assert(ftruncate(file, MAPPED_BYTES) == 0);
     pid_t sleeper = fork();
