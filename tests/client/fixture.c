@@ -1,6 +1,5 @@
 #include "tests/client/fixture.h"
 
-#include <locale.h>
 #include <string.h>
 
 Mac *fixture_mac() {
@@ -22,7 +21,7 @@ Mac *fixture_mac() {
 }
 
 Terminal screen_open(int columns) {
-    REQUIRE(setlocale(LC_CTYPE, "C.UTF-8") || setlocale(LC_CTYPE, "en_US.UTF-8"), "no UTF-8");
+    program_utf8_locale();
     setenv("TZ", "UTC", 1);
     FILE *out = tmpfile();
     REQUIRE(out, "no temporary file");

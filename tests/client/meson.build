@@ -8,6 +8,7 @@ test(
       'fixture.c',
       'past_test.c',
       'present_test.c',
+      'readme_test.c',
       'record_test.c',
       'report_test.c',
       'session_test.c',

@@ -2,6 +2,7 @@
 
 #include <criterion/criterion.h>
 #include <fcntl.h>
+#include <locale.h>
 #include <signal.h>
 #include <spawn.h>
 #include <string.h>
@@ -132,4 +133,10 @@ Outcome program_run(Launch launch) {
 void program_require(const char *tool) {
     if (RUN("/bin/sh", "-c", "command -v \"$0\"", tool).status != 0)
         cr_skip_test("%s is not installed", tool);
+}
+
+const char *program_utf8_locale() {
+    const char *name = setlocale(LC_CTYPE, "C.UTF-8") ? "C.UTF-8" : "en_US.UTF-8";
+    REQUIRE(setlocale(LC_CTYPE, name), "there is no UTF-8 locale");
+    return scratch_format("LC_ALL=%s", name);
 }

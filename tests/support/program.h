@@ -48,3 +48,6 @@ Outcome program_run(Launch launch);
 
 /* Skips the test, visibly, unless `tool` is in PATH. */
 void program_require(const char *tool);
+
+/* Puts the test into a UTF-8 locale, and returns the setting that does so for a program. */
+const char *program_utf8_locale();

@@ -1,7 +1,6 @@
 #include "tests/top/pane.h"
 
 #include <criterion/criterion.h>
-#include <locale.h>
 #include <regex.h>
 #include <signal.h>
 #include <string.h>
@@ -20,12 +19,6 @@ static const char shell_script[] = "cd \"$1\" && shift\n"
                                    "    fg >/dev/null\n"
                                    "done\n";
 
-static const char *utf8_locale() {
-    const char *name = setlocale(LC_CTYPE, "C.UTF-8") ? "C.UTF-8" : "en_US.UTF-8";
-    setlocale(LC_CTYPE, name); /* for the patterns too */
-    return scratch_format("LC_ALL=%s", name);
-}
-
 static Outcome try_tmux(Pane pane, Args arguments) {
     Args tmux = ARGS("tmux", "-u", "-N", "-S", pane.socket_path);
     return program_run((Launch){.argv = args_join(tmux, arguments), .environment = ARGS("TMUX")});
@@ -41,7 +34,7 @@ Pane pane_open(const TestDaemon *daemon, PaneSetup setup) {
     program_require("tmux");
     Pane pane = {scratch_unique("tmux"), scratch_unique("pane")};
     mkdir(pane.folder, 0700);
-    const char *locale = utf8_locale();
+    const char *locale = program_utf8_locale();
     /* In the foreground, so that it ends with the test. */
     program_start(
         (Launch){.argv = ARGS("tmux", "-u", "-f", "/dev/null", "-S", pane.socket_path, "-D"),
