@@ -67,6 +67,19 @@ Test(gpu, a_walk_that_misses_a_living_client_fails) {
     probe_stop(probe);
 }
 
+Test(gpu, a_first_walk_that_ends_early_hides_no_client) {
+    for (size_t listed = 0; listed < 2; listed++) {
+        Probe *probe = probe_start(nullptr);
+        simmac_end_walk_after(listed);
+        json_t *reading = probe_read(probe);
+        EXPECT_COUNT(reading, "clients", 2);
+        EXPECT_JSON(reading, "clients." WINDOW_SERVER_CLIENT ".queues_ns", "[100000000000]");
+        simmac_end_walk_after(listed);
+        EXPECT_REASON(probe_tick(probe), "clients", "cut short");
+        probe_stop(probe);
+    }
+}
+
 Test(gpu, a_missed_client_is_not_given_up_however_often_it_is_missed) {
     Probe *probe = probe_start(nullptr);
     probe_read(probe);

@@ -139,16 +139,27 @@ static const char *walk(Clients *clients, io_service_t accelerator, Reading *rea
     return complete ? nullptr : "the list of the GPU's clients was cut short";
 }
 
+/* Only held clients show that a walk ended early. Without them a second walk checks the first,
+ * since a client that the first missed would later pass for a newborn, with all of its past. */
+static const char *checked_walk(Clients *clients, io_service_t accelerator, Reading *reading) {
+    bool has_witnesses = clients->held.count > 0;
+    const char *failure = walk(clients, accelerator, reading);
+    if (failure || has_witnesses)
+        return failure;
+    reading->clients.count = reading->queues_ns.count = 0;
+    return walk(clients, accelerator, reading);
+}
+
 static const char *read_all(Clients *clients, const Accelerator *accelerator, Reading *reading) {
     if (!accelerator->service)
         return accelerator->absence;
     if (accelerator->is_apple || clients->usage_seen)
-        return walk(clients, accelerator->service, reading);
+        return checked_walk(clients, accelerator->service, reading);
 
     /* Another driver's silence is not an idle GPU. */
     uint64_t now_ns = reading->clocks.awake_ns;
     if (retry_due(&clients->usage_retry, now_ns)) {
-        const char *failure = walk(clients, accelerator->service, reading);
+        const char *failure = checked_walk(clients, accelerator->service, reading);
         if (retry_note(&clients->usage_retry, clients->usage_seen, now_ns))
             return failure;
     }
