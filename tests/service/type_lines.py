@@ -43,4 +43,5 @@ enter("source ./setup", "ready%")
 for typed in sys.stdin.read().splitlines():
     print(enter(typed, r"<< (gpuproc.*?)>>.*ready%").group(1))
 os.kill(pid, 9)
+os.close(terminal)  # On macOS a process does not end while its terminal holds unread output.
 os.waitpid(pid, 0)
