@@ -17,12 +17,14 @@ jobs:
           - os: macos-15
           - os: macos-latest
           - os: ubuntu-latest
-            container: gcc:16
+            container:
+              image: gcc:16
+              options: --init # Or nothing reaps orphans, and they never seem to end.
     runs-on: ${{ matrix.os }}
     container: ${{ matrix.container }}
     timeout-minutes: 30
     steps:
-      - uses: actions/checkout@v6
+      - uses: actions/checkout@v7
       - name: Build
         id: build
         run: make
@@ -30,5 +32,4 @@ jobs:
         run: make test
       - name: Doctor
         if: ${{ !cancelled() && steps.build.outcome == 'success' }}
-        # Hosted runners are virtual, so some sources are missing: status 1 is a finding, not a fault.
-        run: build/client/gpuprocctl doctor || test $? -eq 1
+        run: build/client/gpuprocctl doctor
