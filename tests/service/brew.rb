@@ -17,8 +17,12 @@ class Pathname
   end
 end
 
+module DevelopmentTools
+  def self.clang_build_version = 1700
+end
+
 class Formula
-  %i[desc url version sha256 license depends_on uses_from_macos on_macos fails_with service test].each do |name|
+  %i[desc url version sha256 license depends_on fails_with service test].each do |name|
     define_singleton_method(name) { |value = nil, &block| STATED[name] = value || block }
   end
 
