@@ -20,8 +20,9 @@ static void edit_filter(Top *top, int press) {
     if (press == PRESS_ESCAPE || press == PRESS_CLEAR_LINE) {
         length = 0;
     } else if (press == PRESS_BACKSPACE) {
-        while (length > 0 && (top->filter[--length] & 0xC0) == 0x80)
-            continue; /* back to the first byte of the character */
+        length -= length > 0;
+        while (length > 0 && (top->filter[length] & 0xC0) == 0x80)
+            length--; /* back to the first byte of the character */
     } else if (press >= ' ' && press < PRESS_LEFT && length + 1 < sizeof top->filter) {
         top->filter[length++] = (char)press;
     }

@@ -105,21 +105,24 @@ static Identity *enter_process(Roster *roster, const Process *process, const Buc
     return identity;
 }
 
-/* Returns whether the entry has news of them: the process is new, or one has changed. */
-static bool book_sizes(Entry *entry, Identity *identity, const Process *process, bool is_new) {
+/* Sizes stand until an entry restates them, so it does only if asked to, or if one has changed. */
+static void book_sizes(Entry *entry, Identity *identity, const Process *process, bool is_new,
+                       bool restate) {
     bool changed = is_new && process->counted_from_ns > 0;
-    bool restated = is_new;
+    restate |= is_new;
     for (int size = 0; size < SIZE_COUNT; size++) {
         uint32_t now = size_quanta(process->peak_bytes[size]);
         if (is_new)
             identity->base_sizes[size] = identity->last_sizes[size] = now;
-        restated |= now != identity->last_sizes[size];
+        restate |= now != identity->last_sizes[size];
         changed |= now && identity->last_sizes[size] && now != identity->last_sizes[size];
         identity->last_sizes[size] = now;
-        entry->sizes[size] = (int64_t)now - identity->base_sizes[size];
     }
+    if (!restate)
+        return;
+    for (int size = 0; size < SIZE_COUNT; size++)
+        entry->sizes[size] = (int64_t)identity->last_sizes[size] - identity->base_sizes[size];
     entry->flags = changed ? 0 : ENTRY_QUIET;
-    return restated;
 }
 
 static void book_processes(History *history, const Meter *meter, const Bucket *leaf) {
@@ -138,15 +141,14 @@ static void book_processes(History *history, const Meter *meter, const Bucket *l
         const Process *process = meter->processes.all.items[i];
         Entry *entry = &entries->items[i];
         bool used = uses_any(entry->uses);
-        bool has_news = false;
         if (is_window && (used || process->windows_gone == 0)) {
             bool is_new;
             Identity *identity = enter_process(&history->roster, process, leaf, &is_new);
-            has_news = book_sizes(entry, identity, process, is_new) || restate;
+            book_sizes(entry, identity, process, is_new, restate);
         }
         if (used)
             entry->flags &= ~(unsigned)ENTRY_QUIET;
-        if (used || has_news)
+        if (used || !(entry->flags & ENTRY_UNGAUGED))
             entries->items[kept++] = *entry;
     }
     entries->count = kept;

@@ -194,6 +194,12 @@ static int compare_texts(const void *left, const void *right) {
 
 /* Highest first, with the unknown last. */
 static double sort_key(const Row *row, int sort) {
+    /* A row of which only a part is known still ranks by that part. Where GPU use is unknown, it
+     * ties with none, so that CPU use decides. */
+    if (sort < ROW_VALUES)
+        return row->values[sort] == 0 && (row->unknown & 1U << sort) && sort != SORT_GPU_USE
+                   ? -1
+                   : row->values[sort];
     switch (sort) {
     case SORT_PID:
         return row->pid == NO_PID ? -INFINITY : -(double)row->pid;
@@ -201,14 +207,8 @@ static double sort_key(const Row *row, int sort) {
         return row->count;
     case SORT_START:
         return (double)row->start_elapsed_ns;
-    case SORT_END:
-        return (double)row->end_elapsed_ns;
     default:
-        /* A row of which only a part is known still ranks by that part. Where GPU use is unknown,
-         * it ties with none, so that CPU use decides. */
-        return row->values[sort] == 0 && (row->unknown & 1U << sort) && sort != SORT_GPU_USE
-                   ? -1
-                   : row->values[sort];
+        return (double)row->end_elapsed_ns;
     }
 }
 

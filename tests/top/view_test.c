@@ -6,7 +6,7 @@
 
 TestSuite(view, .timeout = 300);
 
-constexpr int64_t GIB = INT64_C(1) << 30;
+constexpr long long GIB = 1LL << 30;
 
 /* One minute. A benchmark runs, throttled, from 00:00:21 to 00:00:40, and exits. */
 static TestDaemon *busy_minute() {
@@ -17,8 +17,8 @@ static TestDaemon *busy_minute() {
     mac_join_app(mac, 42, 1, "Terminal");
     mac_spawn(mac, 77, "llama-server");
     mac_set(mac, "processes.77.memory_bytes", "%d", 300 << 20);
-    mac_set(mac, "processes.77.resident_bytes", "%lld", (long long)(40 * GIB));
-    mac_set(mac, "gauges", "{'gpu_temp_c':61.5,'gpu_memory_bytes':%lld}", (long long)(2 * GIB));
+    mac_set(mac, "processes.77.resident_bytes", "%lld", 40 * GIB);
+    mac_set(mac, "gauges", "{'gpu_temp_c':61.5,'gpu_memory_bytes':%lld}", 2 * GIB);
     mac_set(mac, "gpu_throttle_states", "{'NO_CLTM':0,'P2':0}");
     mac_baseline(mac);
     for (int second = 1; second <= 60; second++) {
