@@ -7,12 +7,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "client/core/descriptor.h"
 #include "client/core/failure.h"
+#include "client/jobs/maxrss.h"
 #include "common/socket_path.h"
 
 typedef struct {
@@ -87,8 +89,11 @@ int child_release(Child *child, const char *job, const char *socket_path) {
 
 ChildState child_look(const Child *child, int *stop_signal) {
     siginfo_t news = {};
-    if (waitid(P_PID, (id_t)child->pid, &news, WEXITED | WNOHANG | WNOWAIT) == 0 && news.si_pid)
+    /* macOS tells of a stop even when it is asked only for exits. */
+    if (waitid(P_PID, (id_t)child->pid, &news, WEXITED | WNOHANG | WNOWAIT) == 0 && news.si_pid &&
+        news.si_code != CLD_STOPPED && news.si_code != CLD_TRAPPED)
         return CHILD_ENDED;
+    news = (siginfo_t){};
     if (waitid(P_PID, (id_t)child->pid, &news, WSTOPPED | WNOHANG) != 0 || !news.si_pid)
         return CHILD_RUNNING;
     *stop_signal = news.si_status;
@@ -99,7 +104,9 @@ int child_reap(Child *child) {
     shutdown(child->gate_fd, SHUT_RDWR);
     close(child->gate_fd);
     int status = 0;
-    while (waitpid(child->pid, &status, 0) < 0 && errno == EINTR)
+    struct rusage usage = {};
+    while (wait4(child->pid, &status, 0, &usage) < 0 && errno == EINTR)
         continue;
+    child->peak_resident_bytes = usage.ru_maxrss * maxrss_unit_bytes;
     return status;
 }

@@ -8,7 +8,8 @@
 
 typedef struct {
     pid_t pid;
-    int gate_fd; /* if it closes while the child is held, the child exits */
+    int gate_fd;              /* if it closes while the child is held, the child exits */
+    long peak_resident_bytes; /* once reaped: of it, or of any descendant that was waited for */
 } Child;
 
 typedef enum { CHILD_RUNNING, CHILD_STOPPED, CHILD_ENDED } ChildState;

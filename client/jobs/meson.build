@@ -5,6 +5,7 @@ command_sources += files(
   'condition.c',
   'figures.c',
   'job.c',
+  'maxrss_@0@.c'.format(platform),
   'relay.c',
   'report_file.c',
   'run.c',

@@ -171,11 +171,20 @@ static int release_command(Run *run) {
     return child_release(&run->child, field_text_or(run->report, "job", ""), path);
 }
 
+/* The kernel tells only a parent of a peak that came and went between two readings. */
+static void raise_resident_peak(const Run *run) {
+    json_t *totals = json_object_get(run->report, "totals");
+    long peak_bytes = run->child.peak_resident_bytes;
+    if (field_number(totals, "resident_bytes_max") < (double)peak_bytes)
+        json_object_set_new(totals, "resident_bytes_max", json_integer(peak_bytes));
+}
+
 static int conclude(Run *run, int wait_status) {
     run->signal = WIFSIGNALED(wait_status) ? WTERMSIG(wait_status) : 0;
     int status = run->signal ? EXIT_SIGNALLED + run->signal : WEXITSTATUS(wait_status);
     const char *doubt = run->lost.text[0] ? run->lost.text : nullptr;
     describe_run(run, status);
+    raise_resident_peak(run);
     bool met = budgets_judge(&run->budgets, run->report, doubt);
 
     Problem problem;

@@ -174,7 +174,7 @@ static void print_missed(const Terminal *terminal, const json_t *report) {
     if (field_number(totals, "unmetered_cpu_time_s") >= 0.001)
         terminal_line(terminal, STYLE_PLAIN,
                       "%s of the CPU time was in processes that exited between readings; its "
-                      "energy was missed.",
+                      "energy was missed, as is all GPU use of one that was never read.",
                       format_field(UNIT_SECONDS, totals, "unmetered_cpu_time_s").text);
     size_t alive = 0;
     const json_t *rows = json_object_get(report, "processes");
@@ -182,8 +182,7 @@ static void print_missed(const Terminal *terminal, const json_t *report) {
         alive += json_is_null(json_object_get(json_array_get(rows, i), "end_time"));
     if (alive > 0 && json_object_get(report, "run") && !field_is_true(report, "running"))
         terminal_line(terminal, STYLE_PLAIN,
-                      "%zu of its processes outlived the command, and count only up to its end.",
-                      alive);
+                      "%zu of its processes outlived the command, where this report ends.", alive);
 }
 
 static void print_gaps(const Terminal *terminal, const json_t *report) {
