@@ -26,8 +26,7 @@ static uint64_t cancel(uint64_t *one_ns, uint64_t *other_ns) {
     return both_ns;
 }
 
-/* The member whose counter will gain this one's time, past ancestors that went with it; or nullptr.
- */
+/* The member that will gain this one's time, past ancestors that went with it; or nullptr. */
 static const Process *find_heir(const Job *job, const Meter *meter, const Process *process) {
     for (int i = 0; i < MOST_GENERATIONS && process && process->just_gone; i++) {
         process = process_table_holder(&meter->processes, process->reading.ppid);
@@ -48,7 +47,7 @@ static void bequeath(Job *job, const Meter *meter, const Process *process) {
 }
 
 /* A parent and its child are not read at one instant, so the gain can show a reading before or
- * after the child's absence. Later than that it never comes: the parent ignores SIGCHLD. */
+ * after the child's absence. Later than that it never comes: someone else reaped it. */
 static void settle(Job *job, ExitWatch *watch, uint64_t gained_ns) {
     cancel(&gained_ns, &watch->overdue_ns);
     cancel(&gained_ns, &watch->expected_ns);
@@ -62,25 +61,41 @@ static void settle(Job *job, ExitWatch *watch, uint64_t gained_ns) {
     watch->expected_ns = 0;
 }
 
+/* A client can be caught closing once. Out of sight for longer, its last rate is no guide. */
+static void note_lost_clients(Job *job, const ExitWatch *watch) {
+    job->lost_gpu_time |= watch->blind_readings > 1;
+}
+
 static void follow_gpu(Job *job, const Meter *meter, const Process *process, ExitWatch *watch) {
-    Amount step = meter->totals[TOTAL_GPU_NS].step;
-    double span_ns = (double)(step.until_ns - step.from_ns);
+    uint64_t now_ns = meter->clocks.awake_ns;
+    uint64_t step_ns = now_ns - meter->step_from_ns;
     uint64_t used_ns = process->flows[USE_GPU_NS].step.value;
     if (used_ns > 0 && !watch->used_gpu)
-        job->young_since_ns = meter->clocks.awake_ns;
+        job->young_since_ns = now_ns;
     watch->used_gpu |= used_ns > 0;
-    if (span_ns > 0 && process->clients > 0) {
-        watch->gpu_share = fmin((double)used_ns / span_ns, 1);
-        watch->gpu_tail_ns = 0;
-    } else if (span_ns > 0) {
-        watch->gpu_tail_ns += (uint64_t)(watch->gpu_share * span_ns);
-        watch->gpu_share = 0;
+    if (watch->ended || step_ns == 0)
+        return;
+
+    watch->ended = process->end_elapsed_ns != NO_TIME;
+    watch->gpu_tail_ns += (uint64_t)(watch->gpu_share * (double)step_ns);
+    if (!meter->clients_fresh || process->gpu_blind) {
+        watch->blind_readings++;
+        watch->blind_ns += step_ns;
+    } else {
+        if (process->clients > 0)
+            watch->gpu_tail_ns = 0;
+        else if (watch->had_client || watch->ended)
+            note_lost_clients(job, watch);
+        watch->gpu_share = fmin((double)used_ns / (double)(watch->blind_ns + step_ns), 1);
+        watch->blind_readings = watch->blind_ns = 0;
     }
+    watch->had_client = process->clients > 0;
+
     /* Only now, since a client that is missing from one walk may be back in the next. */
-    if (process->end_elapsed_ns != NO_TIME) {
+    if (watch->ended) {
+        note_lost_clients(job, watch);
         job->whole.unread_gpu_ns += watch->gpu_tail_ns;
         job->phases.items[job->phase].ledger.unread_gpu_ns += watch->gpu_tail_ns;
-        watch->gpu_tail_ns = 0;
     }
 }
 

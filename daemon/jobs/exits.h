@@ -14,9 +14,10 @@ typedef struct {
     uint64_t overdue_ns;  /* the same, from the reading before */
     uint64_t surplus_ns;  /* of its last gain, what no child accounted for */
     size_t surplus_phase;
-    double gpu_share;     /* of the last step, while it has a client */
-    uint64_t gpu_tail_ns; /* at that rate, in the step in which its last client closed */
-    bool used_gpu;
+    double gpu_share;     /* of the last step that could be read */
+    uint64_t gpu_tail_ns; /* at that rate, from then until its last client had closed */
+    uint64_t blind_readings, blind_ns; /* in a row, in which its clients could not be read */
+    bool used_gpu, had_client, ended;
 } ExitWatch;
 
 typedef ARRAY(ExitWatch) ExitWatches; /* by serial */

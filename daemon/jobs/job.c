@@ -149,11 +149,14 @@ static void add_uses(Member *member, const Job *job, const Meter *meter, const P
     member->known_uses |= measured;
 
     unsigned read = process->listed ? 1U << USE_CPU_NS | 1U << USE_CPU_NJ : 0;
-    if (meter->clients_fresh && !process->gone)
+    if (meter->clients_fresh)
         read |= 1U << USE_GPU_NS;
     if (process->gpu_blind)
         measured &= ~(1U << USE_GPU_NS);
     member->lacking_uses = (member->lacking_uses & ~read) | (read & ~measured);
+    /* No later read can make up for it now, so exits_add judges the loss. */
+    if (process->end_elapsed_ns != NO_TIME)
+        member->lacking_uses &= ~(1U << USE_GPU_NS);
 }
 
 static bool used_anything(const Process *process) {

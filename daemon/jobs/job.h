@@ -29,6 +29,7 @@ struct Job {
     uint64_t mark_ns;        /* awake time at which the current phase began */
     uint64_t young_since_ns; /* and at which the job, or a member's use of the GPU, last began */
     unsigned blurred_uses;   /* a bit for each Use that could not be read at the start */
+    bool lost_gpu_time;      /* a member's clients closed while they could not be read */
 
     Ledger whole;
     ARRAY(Phase) phases; /* one for each label, in order of first use */

@@ -160,6 +160,8 @@ static const char *shortfall(const Job *job, Knowledge knowledge, int use) {
     const Ledger *whole = &job->whole;
     if (knowledge.lacking & 1U << use)
         return "it could not be read for one of the job's processes";
+    if (job->lost_gpu_time && (use == USE_GPU_NS || use == USE_GPU_NJ))
+        return "one of the job's processes left the GPU while it could not be read";
     if (job->blurred_uses & 1U << use)
         return "it could not be read as the job began";
     if (whole->measured_ns[job_use_totals[use]] + NOTABLE_NS < whole->awake_ns)
@@ -220,7 +222,9 @@ static const char *first_reason(const char *reason, const char *otherwise) {
 }
 
 /* The job's figures come from its processes, so the rails' reasons are mostly not theirs. */
-static const char *reason_for_null(const char *field, const Job *job, const Sample *sample) {
+static const char *reason_for_null(const char *field, const Job *job, const Engine *engine) {
+    const Sample *sample = &engine->meter.sample;
+    const Reading *reading = &engine->feed->reading;
     const char *unmeasured = "it was not measured during the job";
     const char *unread = "the processes are another user's, or this system does not report it";
     if (job->whole.awake_ns == 0)
@@ -233,7 +237,8 @@ static const char *reason_for_null(const char *field, const Job *job, const Samp
         return first_reason(sample->system_reasons[SYSTEM_GPU_FREQ], unmeasured);
     if (strcmp(field, "gpu_throttled_s") == 0)
         return first_reason(sample->system_reasons[SYSTEM_GPU_THROTTLED], unmeasured);
-    const char *clients = first_reason(sample->process_reasons[PROCESS_GPU_PERCENT], unmeasured);
+    const char *clients =
+        reading_has(reading, PART_CLIENTS) ? unmeasured : meter_part_reason(reading, PART_CLIENTS);
     bool is_energy = strcmp(field, "gpu_energy_j") == 0 || strcmp(field, "gpu_power_w") == 0;
     return is_energy ? first_reason(sample->system_reasons[SYSTEM_GPU_POWER], clients) : clients;
 }
@@ -247,7 +252,7 @@ static json_t *unavailable_json(const json_t *report, const Job *job, const Engi
     json_object_foreach(json_object_get(report, "totals"), field, value) {
         json_object_del(unavailable, field);
         if (json_is_null(value))
-            result_set_text(unavailable, field, reason_for_null(field, job, &engine->meter.sample));
+            result_set_text(unavailable, field, reason_for_null(field, job, engine));
     }
     return unavailable;
 }
