@@ -244,21 +244,29 @@ def _usage_between(before: Result, after: Result) -> Usage:
         later = after["totals"][name]
         measured_s = after["measured_s"][name] - before["measured_s"][name]
         # More than the span is measured when a read catches up on one that failed.
-        whole = abs(measured_s - awake_s) < 0.002 and name not in after["incomplete"]
-        return round(later - earlier, 6) if whole and None not in (earlier, later) else None
+        if abs(measured_s - awake_s) > 0.002 or None in (earlier, later):
+            return None
+        return float(round(later - earlier, 6))
 
     def rate(amount: float | None, scale: float) -> float | None:
         return round(scale * amount / awake_s, 6) if amount is not None and awake_s > 0 else None
 
-    gpu_time_s, gpu_energy_j = gain("gpu_time_s"), gain("gpu_energy_j")
+    def unmetered_s(report: Result) -> float:
+        return float(report["totals"]["unmetered_cpu_time_s"])
+
+    # An energy is judged by its time, so that one gap does not spoil every later step.
+    gpu_time_s = None if "gpu_time_s" in after["incomplete"] else gain("gpu_time_s")
+    cpu_time_s = None if "cpu_time_s" in after["incomplete"] else gain("cpu_time_s")
+    gpu_energy_j = None if gpu_time_s is None else gain("gpu_energy_j")
+    all_metered = cpu_time_s is not None and unmetered_s(after) - unmetered_s(before) <= 0.001
     return Usage(
         wall_s=round(after["wall_s"] - before["wall_s"], 6),
         gpu_percent=rate(gpu_time_s, 100),
         gpu_power_w=rate(gpu_energy_j, 1),
         gpu_time_s=gpu_time_s,
         gpu_energy_j=gpu_energy_j,
-        cpu_time_s=gain("cpu_time_s"),
-        cpu_energy_j=gain("cpu_energy_j"),
+        cpu_time_s=cpu_time_s,
+        cpu_energy_j=gain("cpu_energy_j") if all_metered else None,
     )
 
 
