@@ -54,6 +54,7 @@ static uint64_t bit(int index) {
 
 static unsigned char *put_stats(unsigned char *at, const Stat *stats, double awake_s) {
     uint64_t known = 0;
+    uint64_t nonzero = 0; /* on most Macs, a third of the metrics stay at zero */
     uint64_t varying = 0;
     uint64_t partial = 0;
     for (int metric = 0; metric < SYSTEM_METRIC_COUNT; metric++) {
@@ -61,12 +62,13 @@ static unsigned char *put_stats(unsigned char *at, const Stat *stats, double awa
         if (stat->weight_s == 0)
             continue;
         known |= bit(metric);
+        nonzero |= stat_mean(stat) != 0 ? bit(metric) : 0;
         varying |= (float)stat->min != (float)stat->max ? bit(metric) : 0;
         partial |= fabs(stat->weight_s - awake_s) > 1e-6 * awake_s ? bit(metric) : 0;
     }
-    at = put_varint(put_varint(put_varint(at, known), varying), partial);
+    at = put_varint(put_varint(put_varint(put_varint(at, known), nonzero), varying), partial);
     for (int metric = 0; metric < SYSTEM_METRIC_COUNT; metric++) {
-        if (known & bit(metric))
+        if (nonzero & bit(metric))
             at = put_float(at, stat_mean(&stats[metric]));
         if (varying & bit(metric))
             at = put_float(put_float(at, stats[metric].min), stats[metric].max);
@@ -78,12 +80,13 @@ static unsigned char *put_stats(unsigned char *at, const Stat *stats, double awa
 
 static void get_stats(const unsigned char **at, Stat *stats, double awake_s) {
     uint64_t known = get_varint(at);
+    uint64_t nonzero = get_varint(at);
     uint64_t varying = get_varint(at);
     uint64_t partial = get_varint(at);
     for (; known; known &= known - 1) {
         int metric = __builtin_ctzll(known);
         Stat *stat = &stats[metric];
-        double mean = get_float(at);
+        double mean = nonzero & bit(metric) ? get_float(at) : 0;
         stat->min = varying & bit(metric) ? get_float(at) : mean;
         stat->max = varying & bit(metric) ? get_float(at) : mean;
         stat->weight_s = partial & bit(metric) ? get_float(at) : awake_s;
@@ -137,10 +140,11 @@ static unsigned char *put_entry(unsigned char *at, const Entry *entry, uint64_t 
     for (int size = 0; size < SIZE_COUNT; size++)
         fields[FIELD_SIZES + size] = zigzag(entry->sizes[size]);
 
-    uint64_t mask = (uint64_t)entry->flags << FIELD_COUNT;
+    uint64_t mask = 0;
     for (int field = 0; field < FIELD_COUNT; field++)
         mask |= fields[field] ? bit(field) : 0;
-    at = put_varint(put_varint(at, entry->serial - last_serial), mask);
+    at = put_varint(put_varint(at, (entry->serial - last_serial) << ENTRY_FLAG_BITS | entry->flags),
+                    mask);
     for (int field = 0; field < FIELD_COUNT; field++)
         if (fields[field])
             at = put_varint(at, fields[field]);
@@ -151,9 +155,10 @@ bool unpack_entry(Unpacker *unpacker, Entry *entry) {
     const unsigned char *at = unpacker->at;
     if (at == unpacker->end)
         return false;
-    entry->serial = unpacker->serial += get_varint(&at);
+    uint64_t head = get_varint(&at);
+    entry->serial = unpacker->serial += head >> ENTRY_FLAG_BITS;
+    entry->flags = (unsigned)(head & (bit(ENTRY_FLAG_BITS) - 1));
     uint64_t mask = get_varint(&at);
-    entry->flags = (unsigned)(mask >> FIELD_COUNT);
     for (int use = 0; use < USE_ANE_NJ; use++)
         entry->uses[use] = mask & bit(FIELD_USES + use) ? get_varint(&at) : 0;
     for (int size = 0; size < SIZE_COUNT; size++)

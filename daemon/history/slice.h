@@ -21,6 +21,7 @@ static inline double use_from_quanta(int use, uint64_t quanta) {
 constexpr int ENTRY_QUIET = 1;    /* nothing happened: it only restates the sizes */
 constexpr int ENTRY_UNGAUGED = 2; /* it says nothing about sizes */
 constexpr int ENTRY_APP = 4;      /* an app's remainder */
+constexpr int ENTRY_FLAG_BITS = 3;
 
 constexpr int SERIAL_OTHER = 0;
 

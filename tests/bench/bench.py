@@ -134,11 +134,22 @@ def replay_cost(rig: Rig, readings: int, scale: int) -> Figure:
         return daemon.cpu_s() * 1e6, theirs
 
 
+def week_memory(rig: Rig, scale: int, variant: loads.Variant) -> Figure:
+    path = rig.folder / "week.jsonl"
+    loads.write_recording(path, loads.WEEK, scale, SEED, variant)
+    with rig.daemon("--replay", path, "--speed", "max") as daemon:
+        return rig.private_mib(daemon), LEANEST_MONITOR_MIB
+
+
 def bench_replay(rig: Rig, report: Report, scale: int) -> None:
     report.section = "Replay"
     parser = "Python parsing the same lines"
     report.add("CPU, by length", partial(replay_cost, rig, 720 * scale, 1), parser)
     report.add("CPU, by processes", partial(replay_cost, rig, 720, scale), parser)
+    for variant, most_mib in (loads.Variant.RESTLESS, 16), (loads.Variant.APPS, 6):
+        measure = partial(week_memory, rig, scale, variant)
+        budget = Budget(most_mib / LEANEST_MONITOR_MIB)
+        report.add(f"private memory, {variant.value}", measure, LEANEST, "MiB", budget)
 
     path = rig.folder / "week.jsonl"
     uses = loads.write_recording(path, loads.WEEK, scale, SEED)

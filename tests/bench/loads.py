@@ -1,7 +1,8 @@
 """Made-up Macs at a multiple of the reference load, from a seed.
 
 The reference load is 100 GPU clients in 50 processes. Each second 5 of them use the GPU and 20 the
-CPU, and 500 short GPU processes come and go in a day.
+CPU, and 500 short GPU processes come and go in a day. A fifth of the processes do the GPU's work,
+and a running one's memory moves by up to 16 MiB.
 """
 
 from __future__ import annotations
@@ -9,7 +10,8 @@ from __future__ import annotations
 import json
 import random
 import struct
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from enum import Enum
 from pathlib import Path
 from typing import Any
 
@@ -40,11 +42,19 @@ LEVELS = ["gpu_recoveries", "memory_pressure_level", "thermal_pressure_level", "
 WEEK = [900] * (6 * 96) + [60] * (23 * 60) + [1] * 3600
 
 
+class Variant(Enum):
+    PLAIN = "plain"
+    APPS = "with 800 apps"  # of which 100 are a little busy each minute
+    RESTLESS = "restless"  # every process takes turns on the GPU, and memory jumps by gigabytes
+
+
 class Recorder:
     """Makes the lines of a recording in which every metric of the history is present."""
 
-    def __init__(self, scale: int, seed: int) -> None:
+    def __init__(self, scale: int, seed: int, variant: Variant) -> None:
         self.dice = random.Random(seed)
+        self.restless = variant is Variant.RESTLESS
+        self.apps = range(1, 801 if variant is Variant.APPS else 0)
         self.scale = scale
         self.residents = range(FIRST_PID, FIRST_PID + 50 * scale)
         self.awake_s = 0
@@ -60,13 +70,12 @@ class Recorder:
     def app(self, process: int) -> str:
         return str(1 + process % (20 * self.scale))
 
-    def memory(self) -> Json:
-        pages = self.dice.randrange(1000, 500_000)
-        return {
-            "memory_bytes": pages << 14,
-            "resident_bytes": (pages + self.dice.randrange(9000)) << 14,
-            "gpu_memory_bytes": self.dice.randrange(pages) << 14,
-        }
+    def memory(self, on_gpu: bool) -> Json:
+        most_pages = 500_000 if self.restless else 1024
+        names = ["memory_bytes", "resident_bytes"]
+        if on_gpu or self.restless:
+            names.append("gpu_memory_bytes")
+        return {name: (8192 + self.dice.randrange(most_pages)) << 14 for name in names}
 
     def birth(self, patch: Json, process: int, start_s: float, gpu_ns: int) -> int:
         pid = process % 90_000
@@ -80,7 +89,7 @@ class Recorder:
             "start_time": START_S + start_s,
             "threads": 4,
             **dict.fromkeys(["cpu_user_ns", "cpu_system_ns", "cpu_energy_nj"], gpu_ns),
-            **self.memory(),
+            **self.memory(on_gpu=True),
         }
         patch["clients"][2 * process] = {"pid": pid, "name": name, "queues_ns": [gpu_ns, 0]}
         return pid
@@ -128,14 +137,27 @@ class Recorder:
             patch["clients"][2 * pid + 1] = {"pid": pid, "queues_ns": []}
         apps = {self.app(pid): f"App {self.app(pid)}" for pid in self.residents}
         patch["apps"] = {app: {"name": name, "gpu_energy_nj": 0} for app, name in apps.items()}
-        patch["all_apps"] = {
-            app: {"name": name, "cpu_ns": 0, "cpu_energy_nj": 0} for app, name in apps.items()
+        return patch | self.all_apps(self.apps)
+
+    def all_apps(self, busy: Sequence[int]) -> Json:
+        if not busy:
+            return {}
+        uses = {"cpu_ns": "cpu", "cpu_energy_nj": "energy"}
+        return {
+            "read_ns": {"all_apps": (5000 + self.awake_s) * 10**9},
+            "all_apps": {
+                app: {"name": f"App {app}"}
+                | {
+                    field: self.grown(self.dice.uniform(1e7, 1e9), str(app), counter)
+                    for field, counter in uses.items()
+                }
+                for app in busy
+            },
         }
-        return patch
 
     def window(self, window_s: int) -> Json:
         dice, end_s = self.dice, self.awake_s + window_s
-        patch: Json = {"processes": {}, "clients": {}, "apps": {}, "all_apps": {}}
+        patch: Json = {"processes": {}, "clients": {}, "apps": {}}
         for process in self.visitors:
             patch["processes"][process % 90_000] = patch["clients"][2 * process] = None
         births = int(500 * self.scale * window_s / 86400 + dice.random())
@@ -146,32 +168,37 @@ class Recorder:
             self.uses.append((end_s, process, 1e-3, 2e-3))
 
         busy_s = 0.0
-        running = dice.sample(self.residents, min(50, 20 * window_s) * self.scale)
-        on_gpu = running[: 5 * window_s * self.scale]
-        for rank, pid in enumerate(running):
+        users = self.residents if self.restless else self.residents[::5]
+        on_gpu = set(dice.sample(users, min(len(users), 5 * window_s * self.scale)))
+        others = [pid for pid in self.residents if pid not in on_gpu]
+        running = dice.sample(others, min(50, 20 * window_s) * self.scale - len(on_gpu))
+        for pid in sorted(on_gpu) + running:
             app, cpu_s, gpu_s = self.app(pid), dice.uniform(1e-4, 0.05) * window_s, 0.0
             energy_nj = cpu_s * dice.uniform(1e8, 4e8) / self.scale
             patch["processes"][pid] = {
                 "cpu_user_ns": self.grown(cpu_s * 1e9, pid, "cpu"),
                 "cpu_energy_nj": self.grown(energy_nj, pid, "energy"),
-                **self.memory(),
+                **self.memory(pid in on_gpu),
             }
-            patch["all_apps"][app] = {
-                "cpu_ns": self.grown(cpu_s * 1.1e9, app, "cpu"),
-                "cpu_energy_nj": self.grown(energy_nj * 1.1, app, "energy"),
-            }
-            if rank < len(on_gpu):
+            self.grown(cpu_s * 1e9, app, "cpu")
+            self.grown(energy_nj, app, "energy")
+            if pid in on_gpu:
                 gpu_s = dice.uniform(0.01, 0.95) * window_s / len(on_gpu)
                 patch["clients"][2 * pid] = {"queues_ns": [self.grown(gpu_s * 1e9, pid, "gpu"), 0]}
                 patch["apps"][app] = {"gpu_energy_nj": self.grown(gpu_s * 2e10, app, "gpu")}
             busy_s += gpu_s
             self.uses.append((end_s, pid, gpu_s, cpu_s))
-        return patch | self.reading(window_s, busy_s)
+        patch |= self.reading(window_s, busy_s)
+        if self.apps and end_s % 60 == 0:
+            patch |= self.all_apps(dice.sample(self.apps, 100))
+        return patch
 
 
-def write_recording(path: Path, windows_s: list[int], scale: int, seed: int) -> list[Use]:
+def write_recording(
+    path: Path, windows_s: list[int], scale: int, seed: int, variant: Variant = Variant.PLAIN
+) -> list[Use]:
     """Returns a row for each process that was active in each window."""
-    recorder = Recorder(scale, seed)
+    recorder = Recorder(scale, seed, variant)
 
     def lines() -> Iterator[Json]:
         yield {

@@ -12,6 +12,7 @@ test(
       'gpu_time_test.c',
       'methods_test.c',
       'model_test.c',
+      'peaks_test.c',
       'processes_test.c',
       'program_test.c',
       'rails_test.c',
