@@ -127,7 +127,8 @@ static Amount read_client(ClientTable *table, const ClientReading *read, const R
             read->queue_count ? reading->queues_ns.items + read->first_queue : nullptr;
         gain = measure(client, queues_ns, read->queue_count, timeline->now_ns);
         table->has_baseline = true;
-    } else if (client->was_busy && timeline->now_ns - client->read_ns < PATIENCE_NS) {
+    } else if (client->was_busy && client->owner->end_elapsed_ns == NO_TIME &&
+               timeline->now_ns - client->read_ns < PATIENCE_NS) {
         table->incomplete = true;
     }
     client->owner->gpu_blind |= !amount_is_measured(gain);
