@@ -150,7 +150,8 @@ Test(exits, a_client_caught_closing_costs_only_its_last_reading) {
     json_t *report = lab_stop(lab);
     EXPECT_NUMBER(report, "totals.gpu_time_s", 0.2);
     EXPECT_NUMBER(report, "totals.unread_gpu_time_s", 0.02);
-    EXPECT_ABSENT(report, "incomplete.gpu_time_s");
+    EXPECT_NEAR(report, "totals.gpu_energy_j", 0.22 * J_PER_GPU_S, 0.04 * J_PER_GPU_S);
+    EXPECT_JSON(report, "incomplete", "{}");
 }
 
 Test(exits, memory_peaks_add_up_and_include_a_spike_between_readings) {
