@@ -1,11 +1,11 @@
 #include <string.h>
 
 #include "client/core/flags.h"
+#include "client/core/new_file.h"
 #include "client/core/stream.h"
 #include "client/report/daemon.h"
 #include "client/show/field.h"
 #include "client/show/format.h"
-#include "client/show/new_file.h"
 #include "client/show/notes.h"
 #include "client/show/output.h"
 

@@ -2,10 +2,10 @@
 #include <unistd.h>
 
 #include "client/core/flags.h"
+#include "client/core/new_file.h"
 #include "client/core/stream.h"
 #include "client/show/field.h"
 #include "client/show/format.h"
-#include "client/show/new_file.h"
 #include "common/units.h"
 
 constexpr int MOST_PARTS = 10000;

@@ -1,6 +1,7 @@
 /* How a command fails: the exit statuses, and messages on stderr. */
 #pragma once
 
+#include "client/show/say.h"
 #include "common/problem.h"
 
 typedef enum {
@@ -25,9 +26,6 @@ bool failure_set(Failure *failure, ExitStatus status, const char *format, ...);
 /* Says the problem, and returns the exit status. */
 int failure_report(const Failure *failure);
 
-/* Writes "gpuprocctl: " and one line to stderr. The arguments may be anybody's text. */
-[[gnu::format(printf, 1, 2)]]
-void say(const char *format, ...);
 /* As `say`, and returns `status`. */
 [[gnu::format(printf, 2, 3)]]
 int fail(ExitStatus status, const char *format, ...);

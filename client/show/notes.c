@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-#include "client/core/failure.h"
 #include "client/show/field.h"
 #include "client/show/format.h"
+#include "client/show/say.h"
 
 void notes_print_simulated(const Terminal *terminal, const json_t *result) {
     if (field_is_true(result, "simulated"))

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "client/core/failure.h"
+#include "client/show/say.h"
 
 static void dump(FILE *out, const json_t *value, size_t terminal_layout) {
     /* JSON lets C1 controls and bidi overrides stand, and a terminal would obey them. */

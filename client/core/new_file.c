@@ -1,4 +1,4 @@
-#include "client/show/new_file.h"
+#include "client/core/new_file.h"
 
 #include <errno.h>
 #include <fcntl.h>
