@@ -93,6 +93,17 @@ Test(kernel, exec_keeps_the_process_and_ends_its_task) {
     cr_assert_eq(simmac_leaks(), 1);
 }
 
+Test(kernel, an_orphan_keeps_its_parents_id_until_it_execs) {
+    uint64_t ids[7];
+    simmac_apply_text("{'merge':{'processes':{'501':{'path':'/bin/sh','ppid':500}}}}");
+    simmac_apply_text("{'merge':{'processes':{'501':{'ppid':1}}}}");
+    proc_pidinfo(501, 17, 0, ids, sizeof ids);
+    cr_assert_eq(ids[3], 9);
+    simmac_apply_text("{'merge':{'processes':{'501':{'path':'/bin/other'}}}}");
+    proc_pidinfo(501, 17, 0, ids, sizeof ids);
+    cr_assert_eq(ids[3], 1);
+}
+
 Test(kernel, names_are_cut_and_a_start_time_survives_the_clock_being_set) {
     simmac_set_wall_clock(1900000000);
     simmac_apply_text("{'merge':{'processes':{'500':{'threads':2}}}}");

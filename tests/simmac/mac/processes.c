@@ -74,10 +74,10 @@ static Process process_from(const char *pid, json_t *json) {
     if (before && before->unique_id != process.unique_id)
         before = nullptr;
     process.start_time = before ? before->start_time : wall_start(&process);
+    bool unchanged = before && same_program(before, &process);
     process.parent_unique_id = (uint64_t)machine_field(
-        json, "parent_uniqueid", before ? (int64_t)before->parent_unique_id : 0);
-    process.id_version =
-        before && same_program(before, &process) ? before->id_version : ++kernel.last_id_version;
+        json, "parent_uniqueid", unchanged ? (int64_t)before->parent_unique_id : 0);
+    process.id_version = unchanged ? before->id_version : ++kernel.last_id_version;
 
     uint64_t exit_ticks = (uint64_t)process_counter(&process, "rusage", "ri_proc_exit_abstime");
     process.zombie = exit_ticks || json_is_true(json_object_get(json, "zombie"));
@@ -97,7 +97,7 @@ void processes_refresh() {
     ARRAY_SORT(&next, array_compare_keys);
     ARRAY_FREE(&kernel.table);
     kernel.table = next;
-    /* The parent's id is that of the first parent: adoption by launchd does not change it. */
+    /* The parent's id is taken at a fork or an exec: adoption by launchd does not change it. */
     for (size_t i = 0; i < next.count; i++) {
         const Process *parent = process_find(next.items[i].ppid);
         if (!next.items[i].parent_unique_id)
