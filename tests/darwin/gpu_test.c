@@ -36,6 +36,16 @@ Test(gpu, a_creator_may_hold_commas_spaces_or_nothing) {
     probe_stop(probe);
 }
 
+Test(gpu, clients_named_in_a_new_way_are_not_an_idle_gpu) {
+    Probe *probe = probe_start(nullptr);
+    merge_client(PYTHON_CLIENT, "{'properties':{'IOUserClientCreator':'python3 (700)'}}");
+    merge_client(WINDOW_SERVER_CLIENT, "{'properties':{'IOUserClientCreator':null}}");
+    json_t *reading = probe_read(probe);
+    EXPECT_ABSENT(reading, "clients");
+    EXPECT_REASON(reading, "clients", "names its process");
+    probe_stop(probe);
+}
+
 Test(gpu, unreadable_usage_is_not_empty_usage) {
     static const char *const unreadable[] = {"null", "7", "[{'API':'Metal'}]", "['text']",
                                              "[{'accumulatedGPUTime':-1}]"};

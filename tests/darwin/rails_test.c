@@ -143,6 +143,20 @@ Test(rails, a_coprocessor_that_never_fills_its_channels_is_not_zero_watts) {
     probe_stop(probe);
 }
 
+Test(rails, a_gpu_that_runs_on_no_energy_is_not_zero_watts) {
+    Probe *probe = probe_start(nullptr);
+    MERGE("'ioreport':{'GPU Energy':{'value':0},"
+          "'GPUPH':{'states':[['OFF',{'$per_s':24e6}],['P1',500]]}}");
+    probe_read(probe);
+    EXPECT_NUMBER(probe_tick(probe), "energy.gpu.nj", 0);
+    MERGE("'ioreport':{'GPUPH':{'states':[['OFF',{'$per_s':24e6}],['P1',900]]}}");
+    EXPECT_REASON(probe_tick(probe), "energy.gpu", "stays at 0");
+    EXPECT_REASON(probe_tick(probe), "energy.gpu", "stays at 0");
+    MERGE("'ioreport':{'GPU Energy':{'value':7}}");
+    EXPECT_NUMBER(probe_tick(probe), "energy.gpu.nj", 7);
+    probe_stop(probe);
+}
+
 Test(rails, a_refused_group_leaves_the_others_and_comes_back) {
     static const char *const parts[][2] = {
         {"Energy Model", "energy.gpu"}, {"GPU Stats", "gpu_states"}, {"CPU Stats", "cpu_clusters"}};

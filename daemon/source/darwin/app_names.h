@@ -1,5 +1,5 @@
 /* Names coalitions as users know them: after the .app bundle of the oldest member, else after that
- * process. The kernel cannot list a coalition's members, so a name takes a walk over all processes.
+ * process. Older kernels cannot list a coalition's members, so a name takes a walk over all pids.
  * One walk names all that are new, and a name is kept for as long as it is asked for. */
 #pragma once
 

@@ -131,12 +131,17 @@ static const char *walk(Clients *clients, io_service_t accelerator, Reading *rea
     for (size_t i = 0; i < clients->held.count; i++)
         clients->held.items[i].listed = false;
     bool complete = true;
-    for (io_registry_entry_t child; (child = io_next(children));)
+    size_t count = 0;
+    for (io_registry_entry_t child; (child = io_next(children)); count++)
         complete &= visit_child(clients, child, reading);
     complete &= IOIteratorIsValid(children) != 0;
     io_release(children);
     complete &= release_unlisted(clients);
-    return complete ? nullptr : "the list of the GPU's clients was cut short";
+    if (!complete)
+        return "the list of the GPU's clients was cut short";
+    /* WindowServer is always one, so this is a new way of naming them and not an idle GPU. */
+    return count > 0 && reading->clients.count == 0 ? "no client of the GPU names its process"
+                                                    : nullptr;
 }
 
 /* Only held clients show that a walk ended early. Without them a second walk checks the first,

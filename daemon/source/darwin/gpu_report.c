@@ -33,6 +33,7 @@ static const ChannelQuery queries[] = {
 
 void gpu_report_init(GpuReport *report) {
     report->subscription = (Subscription){.queries = queries, .query_count = COUNT_OF(queries)};
+    report->running_ticks = UNREAD;
 }
 
 void gpu_report_finish(GpuReport *report) {
@@ -54,6 +55,22 @@ static bool read_states(const Subscription *subscription, size_t role, StateCoun
     return false;
 }
 
+/* A channel can be listed and never filled. Its 0 is believed only until the GPU has run. */
+static void doubt_empty_rail(GpuReport *report, Reading *reading) {
+    if (!reading_has(reading, PART_RAIL + RAIL_GPU) || report->rail.nj > 0)
+        return;
+    if (reading_has(reading, PART_GPU_STATES)) {
+        uint64_t running_ticks = 0;
+        for (size_t i = 0; i < reading->gpu_states.count; i++)
+            if (reading->gpu_states.items[i].name[0] == 'P')
+                running_ticks += reading->gpu_states.items[i].ticks;
+        report->ran_without_energy |= running_ticks > report->running_ticks;
+        report->running_ticks = running_ticks;
+    }
+    if (report->ran_without_energy)
+        reading_fail(reading, PART_RAIL + RAIL_GPU, "the GPU has run, and its energy stays at 0");
+}
+
 void gpu_report_read(GpuReport *report, Reading *reading) {
     Subscription *subscription = &report->subscription;
     StateCounters *const states[COUNT_OF(state_channels)] = {
@@ -63,5 +80,6 @@ void gpu_report_read(GpuReport *report, Reading *reading) {
     unsigned lacking = !rail_sum_read(&report->rail, subscription, ENERGY_QUERY, RAIL_GPU, reading);
     for (size_t role = 0; role < COUNT_OF(state_channels); role++)
         lacking = lacking << 1 | !read_states(subscription, role, states[role], reading);
+    doubt_empty_rail(report, reading);
     subscription_note_lacking(subscription, lacking, reading->clocks.awake_ns);
 }

@@ -6,6 +6,8 @@
 typedef struct {
     Subscription subscription;
     RailSum rail;
+    uint64_t running_ticks; /* at the last read of an empty rail, or UNREAD */
+    bool ran_without_energy;
 } GpuReport;
 
 /* On a zeroed one. */
