@@ -17,11 +17,11 @@ jobs:
           - os: macos-15
           - os: macos-latest
           - os: ubuntu-latest
-            container:
-              image: gcc:16
-              options: --init # Or nothing reaps orphans, and they never seem to end.
+            image: gcc:16
     runs-on: ${{ matrix.os }}
-    container: ${{ matrix.container }}
+    container:
+      image: ${{ matrix.image }} # With none, there is no container.
+      options: --init # Or nothing reaps orphans, and they never seem to end.
     timeout-minutes: 30
     steps:
       - uses: actions/checkout@v7
