@@ -27,6 +27,25 @@ static const BaseUnit base_units[] = {
     {"", "", 1},
 };
 
+/* A counter that stood still because it could not be read would pass for a machine at rest, so it
+ * is left out unless all that it needs, system metrics or sources, is known now. */
+typedef struct {
+    const char *counter;
+    const char *of_machine, *of_processes[3];
+} Needs;
+
+static const Needs counter_needs[] = {
+    {"gpu_time_s", "clients", {"clients"}},
+    {"gpu_energy_j", "gpu_power_w", {"clients", "gpu_power_w"}},
+    {"cpu_time_s", "processes", {"processes"}},
+    {"cpu_energy_j", "cpu_power_w", {"processes"}},
+    {"energy_j", nullptr, {"clients", "gpu_power_w", "processes"}},
+    {"gpu_throttled_s", "gpu_throttled_percent", {}},
+    {"ane_energy_j", "ane_power_w", {}},
+    {"dram_energy_j", "dram_power_w", {}},
+    {"system_energy_j", "system_power_w", {}},
+};
+
 #define COUNTER(key, meaning) {.name = (key), .kind = KIND_COUNTER, .help = (meaning)}
 
 /* The machine's totals are measured, where the account table's rows of these names are shares. */
@@ -43,12 +62,13 @@ static const Metric tracked_cpu = COUNTER("cpu_time_s", "CPU time of the tracked
 static const Metric awake = COUNTER("awake_s", "Time measured, which leaves out sleep");
 static const Metric job_wall = COUNTER("wall_s", "Time since it started, sleep included");
 static const Metric sample_age = {.name = "age_s", .help = "Age of the newest sample"};
-static const Metric process_count = {.name = "instances", .help = "Processes of this name"};
+static const Metric process_count = {.name = "instances",
+                                     .help = "Readable processes of this name"};
 static const Metric info = {.name = "info", .help = "Always 1: the labels tell of the daemon"};
 
 typedef struct {
     FILE *out;
-    bool simulated;
+    const json_t *status, *snapshot;
 } Page;
 
 /* Several rows under one set of labels. */
@@ -85,10 +105,9 @@ static void add_label(Buffer *labels, const char *name, const char *value) {
     buffer_append_text(labels, "\"");
 }
 
-/* Takes `labels`. Rows whose labels come out the same are added up: a repeated series is invalid.
- */
+/* Takes `labels`. Rows with the same labels are added up: a repeated series is invalid. */
 static Series *series_add(SeriesList *list, const Page *page, Buffer labels, json_t *row) {
-    add_label(&labels, "simulated", page->simulated ? "true" : nullptr);
+    add_label(&labels, "simulated", field_is_true(page->status, "simulated") ? "true" : nullptr);
     buffer_append(&labels, "", 1);
     Series *series = nullptr;
     for (size_t i = 0; i < list->count && !series; i++)
@@ -155,11 +174,41 @@ static void print_single(const Page *page, const char *prefix, const Metric *met
     series_keep(&list, 0);
 }
 
-static void print_kind(const Page *page, const char *prefix, const MetricTable *table,
-                       MetricKind kind, const SeriesList *list) {
-    for (int i = 0; i < table->count; i++)
-        if (table->metrics[i].kind == kind)
-            print_family(page, prefix, &table->metrics[i], list);
+static bool is_known_now(const Page *page, const char *need) {
+    const json_t *value = json_object_get(json_object_get(page->snapshot, "system"), need);
+    if (value)
+        return !json_is_null(value);
+    const json_t *sources = json_object_get(page->status, "sources");
+    for (size_t i = 0; i < json_array_size(sources); i++)
+        if (strcmp(field_text_or(json_array_get(sources, i), "name", ""), need) == 0)
+            return field_is_true(json_array_get(sources, i), "ok");
+    return false;
+}
+
+static Needs needs_of(const Metric *metric) {
+    for (size_t i = 0; i < COUNT_OF(counter_needs); i++)
+        if (strcmp(counter_needs[i].counter, metric->name) == 0)
+            return counter_needs[i];
+    return (Needs){};
+}
+
+static void print_total(const Page *page, const char *prefix, const Metric *metric, json_t *row) {
+    const char *need = needs_of(metric).of_machine;
+    if (!need || is_known_now(page, need))
+        print_single(page, prefix, metric, row);
+}
+
+static void print_accounts(const Page *page, const char *prefix, const SeriesList *list) {
+    for (int i = 0; i < account_metrics.count; i++) {
+        const Metric *metric = &account_metrics.metrics[i];
+        Needs needs = needs_of(metric);
+        bool counts = metric->kind == KIND_COUNTER;
+        for (size_t need = 0; need < COUNT_OF(needs.of_processes); need++)
+            if (needs.of_processes[need] && !is_known_now(page, needs.of_processes[need]))
+                counts = false;
+        if (counts)
+            print_family(page, prefix, metric, list);
+    }
 }
 
 static Buffer process_labels(const json_t *row) {
@@ -169,7 +218,8 @@ static Buffer process_labels(const json_t *row) {
     return labels;
 }
 
-static void print_info(const Page *page, const json_t *status) {
+static void print_info(const Page *page) {
+    const json_t *status = page->status;
     Buffer labels = {};
     add_label(&labels, "version", field_text(status, "version"));
     add_label(&labels, "source", field_text(status, "source"));
@@ -191,7 +241,8 @@ static int compare_sizes(const void *left, const void *right) {
     return strcmp(a->labels, b->labels);
 }
 
-static void print_gauges(const Page *page, const json_t *snapshot) {
+static void print_gauges(const Page *page) {
+    const json_t *snapshot = page->snapshot;
     for (int i = 0; i < system_metrics.count; i++)
         print_single(page, "", &system_metrics.metrics[i], json_object_get(snapshot, "system"));
 
@@ -199,6 +250,9 @@ static void print_gauges(const Page *page, const json_t *snapshot) {
     const json_t *rows = json_object_get(snapshot, "processes");
     for (size_t i = 0; i < json_array_size(rows); i++) {
         json_t *row = json_array_get(rows, i);
+        /* One that has just ended, or is another user's, must not hide its namesakes. */
+        if (isnan(field_number(row, "memory_bytes")) && isnan(field_number(row, "resident_bytes")))
+            continue;
         json_object_set_new(row, process_count.name, json_integer(1));
         /* Resident too, so that a server that maps its model ranks by its real size. */
         double bytes = field_number(row, "memory_bytes") + field_number(row, "resident_bytes");
@@ -208,15 +262,17 @@ static void print_gauges(const Page *page, const json_t *snapshot) {
     series_keep(&list, MOST_GAUGED_NAMES);
     print_family(page, "process_", &process_count, &list);
     /* Not its rates: one window would stand for a whole scrape, and the counters are exact. */
-    print_kind(page, "process_", &process_metrics, KIND_GAUGE, &list);
+    for (int i = 0; i < process_metrics.count; i++)
+        if (process_metrics.metrics[i].kind == KIND_GAUGE)
+            print_family(page, "process_", &process_metrics.metrics[i], &list);
     series_keep(&list, 0);
 }
 
 static void print_counters(const Page *page, json_t *counters) {
     print_single(page, "", &awake, counters);
     for (size_t i = 0; i < COUNT_OF(totals); i++)
-        print_single(page, "", &totals[i], json_object_get(counters, "totals"));
-    print_single(page, "tracked_", &tracked_cpu, json_object_get(counters, "totals"));
+        print_total(page, "", &totals[i], json_object_get(counters, "totals"));
+    print_total(page, "tracked_", &tracked_cpu, json_object_get(counters, "totals"));
 
     SeriesList list = {};
     const json_t *rows = json_object_get(counters, "processes");
@@ -228,7 +284,7 @@ static void print_counters(const Page *page, json_t *counters) {
     add_label(&labels, "other", "true");
     json_t *other = json_object_get(counters, "other");
     series_add(&list, page, labels, other ? other : json_null());
-    print_kind(page, "process_", &account_metrics, KIND_COUNTER, &list);
+    print_accounts(page, "process_", &list);
     series_keep(&list, 0);
 }
 
@@ -244,7 +300,7 @@ static void print_jobs(const Page *page, const json_t *jobs) {
         series_add(&list, page, labels, job);
     }
     print_family(page, "job_", &job_wall, &list);
-    print_kind(page, "job_", &account_metrics, KIND_COUNTER, &list);
+    print_accounts(page, "job_", &list);
     for (int i = 0; i < account_metrics.count; i++)
         if (account_metrics.metrics[i].unit == UNIT_BYTES)
             print_family(page, "job_", &account_metrics.metrics[i], &list);
@@ -266,14 +322,15 @@ bool exposition_print(FILE *out, ExpositionAsk *ask, void *context, bool with_co
     json_t *jobs = counters ? ask(context, "job.list", nullptr) : nullptr;
     bool answered = jobs != nullptr;
     if (answered) {
-        Page page = {out, field_is_true(status, "simulated")};
-        print_info(&page, status);
+        Page page = {out, status, snapshot};
+        print_info(&page);
         print_single(&page, "sample_", &sample_age, snapshot);
-        if (!is_stale(status, snapshot))
-            print_gauges(&page, snapshot);
-        if (with_counters)
-            print_counters(&page, counters);
-        print_jobs(&page, json_object_get(jobs, "jobs"));
+        if (!is_stale(status, snapshot)) {
+            print_gauges(&page);
+            if (with_counters)
+                print_counters(&page, counters);
+            print_jobs(&page, json_object_get(jobs, "jobs"));
+        }
     }
     json_decref(snapshot);
     json_decref(status);

@@ -4,7 +4,7 @@
 
 #include "common/units.h"
 
-/* Long enough for any scraper to have seen its last value. */
+/* Long enough for any scraper to have seen its last value. Awake time: none scrapes in sleep. */
 constexpr uint64_t RETIRED_NS = 3600 * NS_PER_S;
 
 static CounterSeries *series_of(Counters *counters, const ProcessReading *process,
@@ -37,8 +37,8 @@ static void add_process(Counters *counters, const Process *process, const Meter 
         gains[use] = flow_gained(&process->flows[use]);
     if (!uses_any(gains))
         return;
-    CounterSeries *series = series_of(counters, &process->reading, meter->clocks.elapsed_ns);
-    series->active_ns = meter->clocks.elapsed_ns;
+    CounterSeries *series = series_of(counters, &process->reading, meter->clocks.awake_ns);
+    series->active_ns = meter->clocks.awake_ns;
     for (int use = 0; use < USE_COUNT; use++)
         series->uses[use] += gains[use];
     series->known_uses |= process_measured_uses(process);

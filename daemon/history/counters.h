@@ -11,7 +11,7 @@ typedef struct {
     char script[SCRIPT_BYTES];
     uint64_t uses[USE_COUNT];
     UseSet known_uses;
-    uint64_t active_ns; /* when it last grew, on the elapsed clock */
+    uint64_t active_ns; /* when it last grew, on the awake clock */
 } CounterSeries;
 
 typedef struct {
