@@ -65,6 +65,7 @@ extern const id WKErrorDomain;
 [[gnu::used]] static const void *const keep_webkit = &WKErrorDomain;
 
 /* For the delegate, whose methods take no context. */
+static const char *page_link;
 static Failure *load_failure;
 
 #define SEND(result, ...) ((result (*)(__VA_ARGS__))objc_msgSend)
@@ -122,9 +123,15 @@ static void load_failed(id, SEL, id, id, id error) {
     stop_application();
 }
 
-/* macOS may end a web view's process when memory is short, as it is under a large model. */
+static void load_page(id view) {
+    id url = get_with(class_named("NSURL"), "URLWithString:", string(page_link));
+    get_with(view, "loadRequest:", get_with(class_named("NSURLRequest"), "requestWithURL:", url));
+}
+
+/* macOS may end a web view's processes when memory is short, as it is under a large model. A plain
+ * `reload` would lack the token, which the page takes out of its address. */
 static void content_ended(id, SEL, id view) {
-    get(view, "reload");
+    load_page(view);
 }
 
 static id make_delegate() {
@@ -138,7 +145,7 @@ static id make_delegate() {
     return get((id)class, "new");
 }
 
-static id make_view(const char *link, id delegate) {
+static id make_view(id delegate) {
     /* Nothing of the page, the token included, reaches the disk. */
     id configuration = get(class_named("WKWebViewConfiguration"), "new");
     set_object(configuration, "setWebsiteDataStore:",
@@ -147,8 +154,7 @@ static id make_view(const char *link, id delegate) {
                                                sel_registerName("initWithFrame:configuration:"),
                                                first_frame, configuration);
     set_object(view, "setNavigationDelegate:", delegate);
-    id url = get_with(class_named("NSURL"), "URLWithString:", string(link));
-    get_with(view, "loadRequest:", get_with(class_named("NSURLRequest"), "requestWithURL:", url));
+    load_page(view);
     return view;
 }
 
@@ -173,26 +179,38 @@ static void show_panel(id view, id delegate) {
     tell(panel, "orderFrontRegardless");
 }
 
+/* AppKit would take the word `window` on the command line for a document to open. The value is a
+ * string, not a boolean. */
+static void ignore_arguments() {
+    id settings = SEND(id, id, SEL, id, id)(class_named("NSDictionary"),
+                                            sel_registerName("dictionaryWithObject:forKey:"),
+                                            string("NO"), string("NSTreatUnknownArgumentsAsOpen"));
+    set_object(get(class_named("NSUserDefaults"), "standardUserDefaults"),
+               "registerDefaults:", settings);
+}
+
 /* The delegate, the view and the panel last as long as the program. */
 bool viewer_show(const char *link, Failure *failure) {
-    /* Ctrl-C may simply end the program: a private daemon ends with it, and nothing else is left.
-     */
+    /* Ctrl-C may simply end the program: a private daemon ends with it. */
     site_release_signals();
     failure->status = EXIT_DONE;
+    page_link = link;
     load_failure = failure;
     id pool = get(class_named("NSAutoreleasePool"), "new");
+    ignore_arguments();
     get(class_named("NSApplication"), "sharedApplication");
     if (get(class_named("NSScreen"), "mainScreen")) {
         SEND(BOOL, id, SEL, long)(NSApp, sel_registerName("setActivationPolicy:"),
                                   ACTIVATION_POLICY_ACCESSORY);
         id delegate = make_delegate();
-        show_panel(make_view(link, delegate), delegate);
+        show_panel(make_view(delegate), delegate);
         tell(NSApp, "run");
     } else {
         failure_set(failure, EXIT_FAILED,
                     "there is no screen to show a window on; try `gpuprocctl top` or `serve`");
     }
     tell(pool, "drain");
+    page_link = nullptr;
     load_failure = nullptr;
     return failure->status == EXIT_DONE;
 }
