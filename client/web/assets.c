@@ -1,3 +1,5 @@
+/* ccache 4.7 would miss a change in an embedded file. The word __TIME__, even here, makes it
+ * preprocess this file each time. */
 #include "client/web/assets.h"
 
 static const unsigned char index_html[] = {

@@ -15,6 +15,16 @@ export const svg = (tag, attributes = {}, ...children) =>
 
 export const byId = id => document.getElementById(id);
 
+// A style goes through the CSSOM: the Content Security Policy refuses the attribute.
+function copyAttributes(from, to) {
+  for (const name of to.getAttributeNames())
+    if (!from.hasAttribute(name)) to.removeAttribute(name);
+  for (const {name, value} of from.attributes) {
+    if (name === 'style') to.style.cssText = value;
+    else if (to.getAttribute(name) !== value) to.setAttribute(name, value);
+  }
+}
+
 // Changes only what differs, so that a refresh spoils no click, tooltip, focus or selected text.
 export function show(parent, children) {
   const wanted = children.filter(Boolean);
@@ -24,8 +34,8 @@ export function show(parent, children) {
       parent.append(child);
     } else if (old.isEqualNode(child)) {
       return;
-    } else if (old.nodeType === Node.ELEMENT_NODE && !child.hasAttribute?.('style') &&
-               old.cloneNode().isEqualNode(child.cloneNode?.())) {
+    } else if (old.nodeType === Node.ELEMENT_NODE && old.nodeName === child.nodeName) {
+      copyAttributes(child, old);
       show(old, [...child.childNodes]);
     } else {
       old.replaceWith(child);

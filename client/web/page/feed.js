@@ -47,7 +47,11 @@ async function ask(method, params = {}) {
 export async function fetchPresent(rows) {
   const askedMs = Date.now();
   const snapshot = await ask('snapshot', rows);
-  return {snapshot, status: await ask('status'), askedMs};
+  const [status, unplugged] = await Promise.all([
+    ask('status'),
+    snapshot.system.on_battery === 1 && ask('events', {types: ['on_battery'], limit: 1}),
+  ]);
+  return {snapshot, status, unpluggedTime: unplugged.events?.[0]?.time, askedMs};
 }
 
 export async function fetchCharts({since, until}, metrics, pid) {

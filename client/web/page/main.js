@@ -8,6 +8,7 @@ import {drawReport} from './report.js';
 import {drawTable} from './table.js';
 
 const SPANS_S = {'1m': 60, '5m': 300, '15m': 900, '1h': 3600, '4h': 14400, '24h': 86400, '7d': 604800};
+const UNPLUGGED = 'unplugged'; // a span too, while on battery
 const TABS = {now: 'Now', process: 'By process', app: 'By app'};
 const REFRESH_MS = 1000;
 const SILENCE_S = 5;
@@ -16,22 +17,27 @@ const MOST_ROWS = 1000;
 const COMPACT_ROWS = 5;
 const SHORTEST_ZOOM_S = 10;
 
+function writeFragment(fragment) {
+  if (fragment !== location.hash.slice(1))
+    history.replaceState(null, '', fragment ? `#${fragment}` : location.pathname);
+}
+
 // The fragment is never sent, so the token reaches no log. It leaves the address bar at once.
 function readFragment() {
   const given = new URLSearchParams(location.hash.slice(1).replaceAll('+', '%2B'));
   if (given.has('token')) setToken(given.get('token'));
   given.delete('token');
-  history.replaceState(null, '', String(given) ? `#${given}` : location.pathname);
+  writeFragment(String(given));
   return given;
 }
 
 const given = readFragment();
 const compact = given.get('view') === 'compact';
-const among = (options, key) => (Object.hasOwn(options, given.get(key)) ? given.get(key) : null);
+const among = (options, key) => options.find(option => option === given.get(key));
 
 const chosen = {
-  span: among(SPANS_S, 'span') ?? (compact ? '5m' : null), // by default, what suits the history
-  tab: (compact ? null : among(TABS, 'tab')) ?? 'now',
+  span: among([...Object.keys(SPANS_S), UNPLUGGED], 'span') ?? (compact ? '5m' : null), // by default, what suits the history
+  tab: (compact ? null : among(Object.keys(TABS), 'tab')) ?? 'now',
   zoom: null, selection: null, sort: null, filter: '', allRows: false, focus: null,
 };
 const pointer = {time: null, range: null};
@@ -52,8 +58,14 @@ function defaultSpan(status) {
     .find(span => SPANS_S[span] >= held) ?? (status.replay ? '7d' : '1h');
 }
 
-const shownSpan = status => chosen.span ?? defaultSpan(status);
-const shownRange = status => chosen.zoom ?? {since: status.time - SPANS_S[shownSpan(status)], until: status.time};
+// The spans on offer, in seconds.
+function spans() {
+  const {status, unpluggedTime} = present;
+  return unpluggedTime < status.time ? {...SPANS_S, [UNPLUGGED]: status.time - unpluggedTime} : SPANS_S;
+}
+
+const shownSpan = () => (chosen.span in spans() ? chosen.span : defaultSpan(present.status));
+const shownRange = () => chosen.zoom ?? {since: present.status.time - spans()[shownSpan()], until: present.status.time};
 
 function sortKey() {
   if (chosen.sort) return chosen.sort;
@@ -81,12 +93,7 @@ function staleness() {
 }
 
 function drawSegments(id, labels, pressed) {
-  const buttons = byId(id).children;
-  Object.entries(labels).forEach(([key, label], index) => {
-    if (!buttons[index]) byId(id).append(html('button', {'data-key': key}));
-    if (buttons[index].textContent !== label) buttons[index].textContent = label;
-    buttons[index].setAttribute('aria-pressed', key === pressed);
-  });
+  show(byId(id), Object.entries(labels).map(([key, label]) => html('button', {'data-key': key, 'aria-pressed': key === pressed}, label)));
 }
 
 function drawHeader(stale) {
@@ -108,13 +115,14 @@ function drawHeader(stale) {
   byId('trouble').hidden = locked || !stale;
   show(byId('trouble'), [new Text(stale ?? '')]);
   byId('spans').hidden = locked || !status;
-  drawSegments('spans', Object.fromEntries(Object.keys(SPANS_S).map(key => [key, key])),
-               status && !chosen.zoom ? shownSpan(status) : null);
+  if (!status) return;
+  const labels = Object.keys(spans()).map(key => [key, key === UNPLUGGED ? 'Since unplugged' : key]);
+  drawSegments('spans', Object.fromEntries(labels), chosen.zoom ? null : shownSpan());
 }
 
 function describeRange(result) {
   if (!result) return '';
-  if (chosen.tab === 'now') return 'Drag across a chart to see who used what in that time';
+  if (chosen.tab === 'now') return 'Drag across a chart to see who used what then. Click a row to chart it';
   if (result.from == null) return 'Nothing was recorded in this range';
   return `${format.moment(result.from, present.status.time)} to ${format.moment(result.to, present.status.time)}` +
          ` · ${format.duration(result.to - result.from)}`;
@@ -125,7 +133,8 @@ function drawList(stale) {
   const result = stale || !isCurrent ? null : chosen.tab === 'now' ? present.snapshot : summary;
   drawSegments('tabs', {...TABS, now: present.status.replay?.done ? 'At the end' : TABS.now}, chosen.tab);
   show(byId('range'), [new Text(describeRange(result))]);
-  byId('zoom').hidden = byId('clear').hidden = !chosen.selection;
+  byId('zoom').hidden = !chosen.selection;
+  byId('clear').hidden = !(chosen.selection || chosen.zoom || chosen.focus);
   byId('more').hidden = !(result?.omitted > 0) || chosen.allRows;
   show(byId('more'), [new Text(`Show ${Math.min(result?.omitted ?? 0, MOST_ROWS - ROWS)} more`)]);
   drawTable(result, {compact, byApp: chosen.tab === 'app', sort: sortKey(), filtered: Boolean(chosen.filter),
@@ -157,7 +166,7 @@ function draw() {
 
 // A long range changes little in a second, and costs more to sum.
 function isPastDue(status) {
-  const {since, until} = shownRange(status);
+  const {since, until} = shownRange();
   return past.choices !== choices || past.pid !== status.daemon.pid ||
          Math.abs(status.time - past.time) >= Math.min(10, (until - since) / 600) ||
          (status.replay?.done && status.time !== past.time);
@@ -170,7 +179,7 @@ async function refresh() {
   if (asked !== choices) return;
   present = {...fresh, tab};
   if (!isPastDue(fresh.status)) return;
-  const range = shownRange(fresh.status);
+  const range = shownRange();
   const [newCharts, newSummary] = await Promise.all([
     fetchCharts(range, chartMetrics(compact), focus?.pid),
     tab !== 'now' && fetchSummary(selection ?? range, {...rowParams(), by: tab}),
@@ -203,12 +212,8 @@ function choose(changes) {
   if (changes.tab && changes.tab !== chosen.tab) chosen.sort = null;
   Object.assign(chosen, changes);
   choices++;
-  if (!compact) {
-    const kept = [chosen.span && `span=${chosen.span}`, chosen.tab !== 'now' && `tab=${chosen.tab}`];
-    const fragment = kept.filter(Boolean).join('&');
-    if (fragment !== location.hash.slice(1))
-      history.replaceState(null, '', fragment ? `#${fragment}` : location.pathname);
-  }
+  const kept = [chosen.span && `span=${chosen.span}`, chosen.tab !== 'now' && `tab=${chosen.tab}`];
+  if (!compact) writeFragment(kept.filter(Boolean).join('&'));
   draw();
   wake();
 }
@@ -217,6 +222,8 @@ function select(selection) {
   pointer.range = summary = null;
   choose(selection && chosen.tab === 'now' ? {selection, tab: 'process'} : {selection});
 }
+
+const clear = () => choose({selection: null, zoom: null, focus: null});
 
 function onClick(id, selector, act) {
   byId(id).addEventListener('click', event => {
@@ -240,7 +247,8 @@ createCharts(compact, {
   drag: range => (pointer.range = range),
   drop: select,
 });
-onClick('spans', 'button', ({dataset}) => choose({span: dataset.key, zoom: null}));
+onClick('spans', 'button', ({dataset: {key}}) =>
+  choose({span: key, zoom: null, selection: null, ...(key === UNPLUGGED && {tab: 'app'})}));
 onClick('tabs', 'button', ({dataset: {key}}) => choose(key === 'now' ? {tab: key, selection: null} : {tab: key}));
 onClick('table', '[data-sort]', ({dataset}) => choose({sort: dataset.sort}));
 onClick('table', '[data-pid]', row => {
@@ -248,7 +256,7 @@ onClick('table', '[data-pid]', row => {
   choose({focus: pid === chosen.focus?.pid ? null : {pid, name: `${row.firstChild.title} (pid ${pid})`}});
 });
 onClick('more', 'button', () => choose({allRows: true}));
-onClick('clear', 'button', () => select(null));
+onClick('clear', 'button', clear);
 onClick('zoom', 'button', () => {
   const {since, until} = chosen.selection;
   choose({zoom: {since: Math.min(since, until - SHORTEST_ZOOM_S), until}, selection: null});
@@ -264,9 +272,9 @@ addEventListener('hashchange', () => {
   if ((readFragment().get('view') === 'compact') !== compact) location.reload();
   else unlock();
 });
-addEventListener('keydown', ({key}) => key === 'Escape' && choose({selection: null, zoom: null, focus: null}));
+addEventListener('keydown', ({key}) => key === 'Escape' && clear());
 addEventListener('resize', drawPlots);
-document.addEventListener('visibilitychange', () => choose({}));
+document.addEventListener('visibilitychange', () => wake());
 setInterval(() => staleness() && !document.hidden && draw(), REFRESH_MS);
 draw();
 run();

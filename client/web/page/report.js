@@ -11,6 +11,9 @@ const TOTAL_LABELS = {
 // By more than the edges of windows explain.
 const fallsShort = (measured, covered) => measured < covered * 0.99;
 
+// Apps are read once a minute, so the newest is always missing. This is more than that explains.
+export const lacksApps = ({apps_measured_s, covered_s}) => apps_measured_s < covered_s * 0.9;
+
 const fact = (title, value, remark) =>
   html('div', {}, html('dt', {}, title), html('dd', {}, html('b', {}, value), remark));
 
@@ -36,7 +39,8 @@ function facts({battery, totals, measured_s, system, covered_s, from, to, unavai
   ];
 }
 
-function coverage({scope, apps_measured_s, covered_s}) {
+function coverage(summary) {
+  const {scope, apps_measured_s, covered_s} = summary;
   if (scope === 'gpu')
     return html('p', {class: 'warning'}, 'The list covers only processes that have a GPU client, ' +
                 'and jobs. Others, such as a build or a backup, are missing from it.');
@@ -44,7 +48,7 @@ function coverage({scope, apps_measured_s, covered_s}) {
     return html('p', {}, 'The list covers every process that lived long enough to be sampled.');
   if (!fallsShort(apps_measured_s, covered_s))
     return html('p', {}, "The list covers every app, the system's included.");
-  return html('p', {class: apps_measured_s < covered_s * 0.9 ? 'warning' : null},
+  return html('p', {class: lacksApps(summary) ? 'warning' : null},
               `The list covers every app for ${format.duration(apps_measured_s)} of the ` +
               `${format.duration(covered_s)} (apps are read once a minute), and only tracked ` +
               'processes for the remainder.');

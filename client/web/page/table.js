@@ -2,11 +2,13 @@
 
 import {byId, html, show} from './dom.js';
 import * as format from './format.js';
+import {lacksApps} from './report.js';
 
 const column = (key, title, text, help) => ({key, title, text, help});
 const ESTIMATE = "Its share of the GPU's measured energy: an estimate";
 const FOOTPRINT = 'Footprint, as in Activity Monitor. It leaves out weights mapped from a file';
 const RESIDENT = 'Pages in RAM, mapped files included';
+const HIGHEST_MEMBER = "That of the app's highest process, not of them all together";
 
 const IDENTITY = [column('app', 'App'), column('pid', 'PID')];
 const NOW = [
@@ -25,10 +27,13 @@ const RANGE = [
   column('gpu_energy_j', 'GPU energy', format.energy, ESTIMATE),
   column('cpu_time_s', 'CPU time', format.duration),
   column('cpu_energy_j', 'CPU energy', format.energy),
+  column('ane_energy_j', 'ANE energy', format.energy, 'Neural Engine, which is known for apps only'),
   column('gpu_percent_max', 'GPU peak', format.percent),
   column('memory_bytes_max', 'Peak memory', format.bytes, FOOTPRINT),
   column('resident_bytes_max', 'Peak resident', format.bytes, RESIDENT),
 ];
+// These columns take room only if a row passes the test.
+const SELDOM_TELLING = {ane_energy_j: row => row.ane_energy_j > 0, resident_bytes_max: row => row.maps_much};
 const ENERGY_PARTS = ['gpu_energy_j', 'cpu_energy_j', 'ane_energy_j'];
 
 // Where only a part of a row's energy is known, that part.
@@ -72,9 +77,10 @@ function valueCell(row, {key, text}, table) {
 function shareCell(row, {basis, whole}) {
   const value = amount(row, basis);
   if (value == null || !whole) return html('td', {class: 'dim'}, format.DASH);
-  const fill = html('i');
-  fill.style.width = `${Math.min(100, (100 * value) / whole).toFixed(1)}%`;
-  return html('td', {}, format.percent((100 * value) / whole), html('span', {class: 'bar'}, fill));
+  const percent = (100 * value) / whole;
+  const bar = html('span', {class: 'bar'});
+  bar.style.setProperty('--share', `${percent.toFixed(1)}%`);
+  return html('td', {}, format.percent(percent), row[basis] == null && '+', bar);
 }
 
 // The share follows the column that it is a share of.
@@ -94,7 +100,7 @@ function bodyRow(row, table) {
 
 function sumRow(label, row, table) {
   const cell = each => (table.wholes[each.key] ? valueCell(row, each, table) : html('td'));
-  return html('tr', {}, html('td', {class: 'text', colspan: 1 + table.identity.length}, label),
+  return html('tr', {}, html('td', {class: 'text', title: label, colspan: 1 + table.identity.length}, label),
               ...withShare(table, cell, () => shareCell(row, table)));
 }
 
@@ -106,9 +112,10 @@ function footRows(summary, table) {
     rest[key] = kind === 'listed' ? null : whole - listed < whole * 1e-4 ? 0 : whole - listed;
   }
   const any = row => table.columns.some(({key}) => amount(row, key) > 0);
-  const ofMachine = summary.wholes.energy_j.kind === 'machine';
-  const restLabel = summary.scope !== 'apps' ? 'The rest (unlisted processes and so on)'
-    : ofMachine ? 'The rest (display and so on)' : 'The rest';
+  const hasEveryApp = summary.scope === 'apps' && !lacksApps(summary);
+  const ofMachine = hasEveryApp && summary.wholes.energy_j.kind === 'machine';
+  const restLabel = ofMachine ? 'The rest (display and so on)'
+    : hasEveryApp ? 'The rest' : 'The rest (unlisted processes and so on)';
   return [
     any(summary.other) && sumRow('All others', summary.other, table),
     any(rest) && sumRow(restLabel, rest, table),
@@ -118,7 +125,7 @@ function footRows(summary, table) {
 
 function headRow(table) {
   const heading = ({key, title, help}, kind) =>
-    html('th', {class: kind, title: help, scope: 'col',
+    html('th', {class: kind, title: table.byApp && key.endsWith('_max') ? HIGHEST_MEMBER : help, scope: 'col',
                 'aria-sort': key !== table.sort ? null : ['name', 'app', 'pid'].includes(key) ? 'ascending' : 'descending'},
          html('button', {'data-sort': key}, title));
   return html('tr', {}, heading(column('name', table.byApp ? 'App' : 'Process'), 'text'),
@@ -131,7 +138,8 @@ export function drawTable(result, options) {
   if (!result) return show(byId('table'), []);
   const {processes: rows, wholes, unavailable} = result;
   const isKnown = ({key}) => rows.some(row => amount(row, key) != null);
-  const known = (wholes ? RANGE : NOW).filter(isKnown);
+  const tells = ({key}) => key === options.sort || !(key in SELDOM_TELLING) || rows.some(SELDOM_TELLING[key]);
+  const known = (wholes ? RANGE : NOW).filter(isKnown).filter(tells);
   const columns = options.compact
     ? known.filter(({key}) => ['gpu_percent', 'cpu_percent', 'memory_bytes'].includes(key)) : known;
   const basis = [options.sort, 'gpu_time_s', 'cpu_time_s'].find(key => wholes?.[key]?.whole > 0);
