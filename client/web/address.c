@@ -126,9 +126,10 @@ static bool names_this_machine(const char *host) {
     if (gethostname(own, sizeof own - 1) != 0)
         return false;
     size_t length = strcspn(own, ".");
+    const char *domain = host + strcspn(host, ".");
     return strcasecmp(host, own) == 0 ||
-           (strncasecmp(host, own, length) == 0 &&
-            (host[length] == '\0' || strcmp(host + length, ".local") == 0));
+           ((size_t)(domain - host) == length && strncasecmp(host, own, length) == 0 &&
+            (!*domain || strcmp(domain, ".local") == 0));
 }
 
 bool address_answers_to(const Address *address, const char *host_header, const char *const *also) {

@@ -1,6 +1,7 @@
 /* What --listen and a Host header may say. Nothing here opens a socket or looks up a name. */
 #include "client/web/address.h"
 
+#include <string.h>
 #include <unistd.h>
 
 #include "tests/web/fixture.h"
@@ -75,4 +76,6 @@ Test(address, answers_to_its_own_names_only) {
                      i);
     }
     cr_expect(address_answers_to(&every, own, nullptr));
+    own[strcspn(own, ".")] = '\0';
+    cr_expect(address_answers_to(&every, scratch_format("%s.local:7478", own), nullptr));
 }

@@ -250,7 +250,8 @@ Test(metrics, a_job_has_series_while_it_runs) {
     TestDaemon *daemon = test_daemon_start(ARGS(GPUPROCD));
     Program *member = program_start((Launch){.argv = ARGS("sleep", "900")});
     ask(daemon, "job.start", "{'job':'night run','pid':%d}", member->pid);
-    WAIT_UNTIL(strstr(scrape(daemon), "\ngpuproc_job_cpu_time_seconds_total{job_name=\"night run\"} "));
+    WAIT_UNTIL(
+        strstr(scrape(daemon), "\ngpuproc_job_cpu_time_seconds_total{job_name=\"night run\"} "));
     ask(daemon, "job.stop", "{'job':'night run'}");
     EXPECT_LACKS(scrape(daemon), "gpuproc_job_");
 }
