@@ -92,6 +92,21 @@ Test(processes, an_exec_brings_a_new_name_script_and_task) {
     probe_stop(probe);
 }
 
+Test(processes, a_job_finds_the_child_of_an_orphaned_shell_whose_environment_is_hidden) {
+    Probe *probe = probe_start(nullptr);
+    probe->request.follows[0] =
+        (Follow){.id = 1, .pids = {700}, .pid_count = 1, .children = true, .job = "j"};
+    probe_read(probe);
+    MERGE("'processes':{'801':{'path':'/bin/bash','ppid':1,'env':null},"
+          "'802':{'path':'/opt/trainer','ppid':801,'env':['GPUPROC_JOB=j']},"
+          "'901':{'path':'/bin/zsh','ppid':690,'env':null},"
+          "'902':{'path':'/opt/typed','ppid':901,'env':['GPUPROC_JOB=j']}}");
+    json_t *reading = probe_tick(probe);
+    EXPECT_TEXT(reading, "processes.802.name", "trainer");
+    EXPECT_ABSENT(reading, "processes.902");
+    probe_stop(probe);
+}
+
 Test(processes, an_idle_one_costs_two_calls_and_is_still_current) {
     Probe *probe = probe_start(nullptr);
     MERGE_PYTHON("'rusage':{'ri_user_time':5,'ri_energy_nj':5}");

@@ -52,11 +52,14 @@ static int compare_candidates(const void *left, const void *right) {
     return compare_pid(&((const Candidate *)left)->process->pid, right);
 }
 
-static ProcessReading *find_process(const Candidates *candidates, int32_t pid) {
+static const Candidate *find_candidate(const Candidates *candidates, int32_t pid) {
     if (candidates->count == 0)
         return nullptr;
-    const Candidate *found =
-        bsearch(&pid, candidates->items, candidates->count, sizeof *found, compare_pid);
+    return bsearch(&pid, candidates->items, candidates->count, sizeof(Candidate), compare_pid);
+}
+
+static ProcessReading *find_process(const Candidates *candidates, int32_t pid) {
+    const Candidate *found = find_candidate(candidates, pid);
     return found ? found->process : nullptr;
 }
 
@@ -114,16 +117,23 @@ static const Member *find_parent(const Followers *followers, const Candidates *c
     return parent && !is_younger(parent, child) ? parent : nullptr;
 }
 
+static bool is_shell(const ProcessReading *process) {
+    size_t bytes = strlen(process->name);
+    return bytes >= 2 && strcmp(process->name + bytes - 2, "sh") == 0;
+}
+
 /* GPUPROC_JOB counts only for an orphan, since people also export it in a shell to mark a job. */
 static bool may_be_orphan(const Candidates *candidates, const ProcessReading *process) {
-    const ProcessReading *parent = find_process(candidates, process->ppid);
-    if (process->ppid == 1 || !parent)
+    const Candidate *found = find_candidate(candidates, process->ppid);
+    if (process->ppid == 1 || !found)
         return true;
+    const ProcessReading *parent = found->process;
+    /* macOS hides its own shells' environment, so an orphaned one is known by its children. */
     if (process->parent_id != 0)
-        return process->parent_id != parent->id;
+        return process->parent_id != parent->id ||
+               (found->birth_seen && parent->ppid == 1 && is_shell(parent));
     /* Linux hands orphans to any ancestor that asks for them, and does not tell. No shell asks. */
-    size_t bytes = strlen(parent->name);
-    return bytes < 2 || strcmp(parent->name + bytes - 2, "sh") != 0;
+    return !is_shell(parent);
 }
 
 static void join_by_name_or_job(Followers *followers, const Follow *follow, int slot, bool starting,

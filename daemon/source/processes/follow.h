@@ -18,6 +18,7 @@ void followers_mark(Followers *followers, const Follow follows[MAX_FOLLOWS],
 typedef struct {
     ProcessReading *process;
     const char *job; /* its GPUPROC_JOB if it is newborn, else nullptr */
+    bool birth_seen;
 } Candidate;
 
 typedef ARRAY(Candidate) Candidates;

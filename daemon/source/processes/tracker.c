@@ -275,7 +275,8 @@ static void track_members(Tracker *tracker, const Follow *follows, uint64_t post
         Known *known = tracker->slots.items[i].known;
         bool newborn =
             known->born_at != 0 && tracker->reading_number - known->born_at < ARGUMENT_TRIES;
-        tracker->candidates.items[i] = (Candidate){&known->process, newborn ? known->job : nullptr};
+        tracker->candidates.items[i] =
+            (Candidate){&known->process, newborn ? known->job : nullptr, known->born_at != 0};
     }
     followers_mark_candidates(tracker->followers, follows, postponed, &tracker->candidates);
     for (size_t i = 0; i < tracker->slots.count; i++) {
