@@ -2,14 +2,14 @@
 
 #include <math.h>
 
-static double share_nj(const Process *process) {
-    return (double)flow_gained(&process->flows[USE_GPU_NJ]);
-}
-
 void sharing_start(Sharing *sharing, const Meter *meter) {
     double owners_nj = 0;
-    for (size_t i = 0; i < meter->processes.all.count; i++)
-        owners_nj += share_nj(meter->processes.all.items[i]);
+    sharing->sharers.count = 0;
+    for (size_t i = 0; i < meter->processes.all.count; i++) {
+        double share_nj = (double)flow_gained(&meter->processes.all.items[i]->flows[USE_GPU_NJ]);
+        *ARRAY_PUSH(&sharing->sharers) = (Sharer){.owed = share_nj / ENERGY_QUANTUM_NJ};
+        owners_nj += share_nj;
+    }
     sharing->quanta_left = 0;
     if (owners_nj > 0) {
         double shared_nj = (double)flow_gained(&meter->totals[TOTAL_SHARED_NJ]);
@@ -18,6 +18,7 @@ void sharing_start(Sharing *sharing, const Meter *meter) {
     }
 }
 
+/* Shares of a span of several windows say nothing of who ran in which. */
 static double weigh_by_time(Sharing *sharing, const Meter *meter, const Slice *booking) {
     const Entries *held = &sharing->held.entries;
     double sum = 0;
@@ -28,19 +29,27 @@ static double weigh_by_time(Sharing *sharing, const Meter *meter, const Slice *b
         if (at < held->count && held->items[at].serial == process->serial)
             time += held->items[at].uses[USE_GPU_NS];
         double cost = app_table_cost(&meter->apps, process, meter->timeline.now_ns);
-        sum += sharing->weights.items[i] = share_nj(process) > 0 ? (double)time * cost : 0;
+        bool shares = flow_gained(&process->flows[USE_GPU_NJ]) > 0;
+        sum += sharing->sharers.items[i].weight = shares ? (double)time * cost : 0;
     }
     return sum;
 }
 
-static double weigh_by_share(Sharing *sharing, const Meter *meter, const Bucket *leaf, bool late) {
+/* Cuts the weights down to what each is owed, and spreads the rest over those who are owed more. */
+static double weigh_by_debt(Sharing *sharing, double weights, double energy) {
+    double given = 0;
+    double owed = 0;
+    for (size_t i = 0; i < sharing->sharers.count; i++) {
+        Sharer *sharer = &sharing->sharers.items[i];
+        sharer->weight = weights > 0 ? fmin(energy * sharer->weight / weights, sharer->owed) : 0;
+        given += sharer->weight;
+        owed += sharer->owed - sharer->weight;
+    }
+    double part = owed > 0 ? fmax(energy - given, 0) / owed : 0;
     double sum = 0;
-    for (size_t i = 0; i < meter->processes.all.count; i++) {
-        const Process *process = meter->processes.all.items[i];
-        bool alive = process->start_elapsed_ns < (int64_t)leaf->end_elapsed_ns &&
-                     (process->end_elapsed_ns == NO_TIME ||
-                      process->end_elapsed_ns > (int64_t)leaf->start_elapsed_ns);
-        sum += sharing->weights.items[i] = alive || !late ? share_nj(process) : 0;
+    for (size_t i = 0; i < sharing->sharers.count; i++) {
+        Sharer *sharer = &sharing->sharers.items[i];
+        sum += sharer->weight += part * (sharer->owed - sharer->weight);
     }
     return sum;
 }
@@ -57,19 +66,20 @@ void sharing_give(Sharing *sharing, const Meter *meter, const Bucket *leaf, Slic
     double energy =
         fmin(round((double)unowned * sharing->owned_part), (double)sharing->quanta_left);
 
-    /* Shares of a span of several windows say nothing of who ran in which. */
-    bool late = amount_is_measured(shared->late);
-    ARRAY_RESERVE(&sharing->weights, booking->entries.count);
-    double weights = late ? weigh_by_time(sharing, meter, booking) : 0;
-    if (weights == 0)
-        weights = weigh_by_share(sharing, meter, leaf, late);
+    double weights = amount_is_measured(shared->late) ? weigh_by_time(sharing, meter, booking) : 0;
+    /* A late rail is spread evenly, which would hand a trainer's energy to whoever ran in its
+     * pauses. */
+    if (weights == 0 || amount_is_measured(meter->totals[TOTAL_GPU_NJ].late))
+        weights = weigh_by_debt(sharing, weights, energy);
 
     double weighed = 0;
     uint64_t given = 0;
     for (size_t i = 0; i < booking->entries.count && weights > 0; i++) {
-        weighed += sharing->weights.items[i];
+        Sharer *sharer = &sharing->sharers.items[i];
+        weighed += sharer->weight;
         uint64_t due = min_u64((uint64_t)round(energy * (weighed / weights)), unowned);
         booking->entries.items[i].uses[USE_GPU_NJ] = due - given;
+        sharer->owed = fmax(sharer->owed - (double)(due - given), 0);
         given = due;
     }
     sharing->quanta_left -= min_u64(given, sharing->quanta_left);
@@ -77,5 +87,5 @@ void sharing_give(Sharing *sharing, const Meter *meter, const Bucket *leaf, Slic
 
 void sharing_finish(Sharing *sharing) {
     ARRAY_FREE(&sharing->held.entries);
-    ARRAY_FREE(&sharing->weights);
+    ARRAY_FREE(&sharing->sharers);
 }

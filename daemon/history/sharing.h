@@ -6,10 +6,15 @@
 #include "daemon/history/tiers.h"
 
 typedef struct {
+    double owed; /* quanta of its share by the meter that no leaf has given it yet */
+    double weight;
+} Sharer;
+
+typedef struct {
     double owned_part;    /* of the energy that the meter shared out in this window */
     uint64_t quanta_left; /* so that energy that had no owner earlier is not taken too */
     Slice held;
-    ARRAY(double) weights;
+    ARRAY(Sharer) sharers; /* one for each of the meter's processes */
 } Sharing;
 
 /* Once for each closed window. */

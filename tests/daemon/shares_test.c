@@ -58,6 +58,21 @@ Test(shares, late_energy_goes_to_the_windows_in_which_each_ran) {
                   10);
 }
 
+Test(shares, late_energy_does_not_go_to_whoever_ran_in_the_pauses) {
+    uint64_t client;
+    Mac *mac = mac_with_trainer(&client);
+    uint64_t desktop = mac_spawn(mac, 7, "desktop");
+    for (int second = 0; second < 20; second++) {
+        mac_use_gpu(mac, client, second < 10 ? 0.99 : 0);
+        mac_use_gpu(mac, desktop, 0.01);
+        mac_read(mac, (MacStep){.gpu_j = second < 10 ? 40 : 0.4,
+                                .failing = second < 19 ? ARGS("energy") : nullptr});
+    }
+    json_t *summary = summary_of(mac);
+    EXPECT_NUMBER(summary, TRAINER_ROW ".gpu_energy_j", 396);
+    EXPECT_NUMBER(summary, "processes[pid=7].gpu_energy_j", 8);
+}
+
 Test(shares, a_failed_read_does_not_cost_the_only_user_its_energy) {
     for (Args section = ARGS("energy", "clients"); *section; section++) {
         uint64_t client;
