@@ -86,9 +86,18 @@ static double size_bytes(const Cursor *cursor, int size) {
 }
 
 /* Those that are known for all of the chosen who were there. */
-static UseSet known_uses(const Cursor *cursor) {
+static UseSet known_uses(ProcessSeries *series) {
+    const Cursor *cursor = &series->cursor;
     const Bucket *leaf = cursor->leaf;
-    UseSet known = ~0U;
+    UseSet known = series->is_empty ? 0 : ~0U;
+    for (; series->unseen.count > 0; series->unseen.count--) {
+        const Identity *next = series->unseen.items[series->unseen.count - 1];
+        if (next->seen_elapsed_ns <= (int64_t)leaf->end_elapsed_ns)
+            continue;
+        if (next->start_elapsed_ns < (int64_t)leaf->end_elapsed_ns)
+            known &= ~USE_SET_CPU;
+        break;
+    }
     for (size_t i = 0; i < cursor->standing.count; i++) {
         const Identity *identity =
             &cursor->history->roster.all.items[cursor->standing.items[i].identity];
@@ -100,9 +109,8 @@ static UseSet known_uses(const Cursor *cursor) {
 }
 
 /* `peakless` marks the metrics whose peak within a leaf was not kept. */
-static void add_leaf(const Cursor *cursor, Stat *stats, bool *peakless) {
+static void add_leaf(const Cursor *cursor, UseSet known, Stat *stats, bool *peakless) {
     const Bucket *leaf = cursor->leaf;
-    UseSet known = known_uses(cursor);
     for (size_t i = 0; i < COUNT_OF(rates); i++) {
         int use = (int)rates[i].use;
         double measured_s = from_nano(cursor->system.measured_ns[rates[i].total]);
@@ -120,14 +128,35 @@ static void add_leaf(const Cursor *cursor, Stat *stats, bool *peakless) {
         stat_add(&stats[sizes[size]], size_bytes(cursor, size), from_nano(bucket_awake_ns(leaf)));
 }
 
-void series_of_processes(Cursor *cursor, Range step, Statistic statistic,
+ProcessSeries series_open(const History *history, const bool *chosen) {
+    ProcessSeries series = {.cursor = {.history = history, .chosen = chosen}, .is_empty = true};
+    int64_t earliest_ns = INT64_MAX;
+    for (size_t i = history->roster.all.count; i-- > 0;) {
+        const Identity *identity = &history->roster.all.items[i];
+        series.is_empty &= !chosen[i];
+        if (chosen[i] && !identity_was_glimpsed(identity) &&
+            identity->start_elapsed_ns != NO_TIME && identity->start_elapsed_ns < earliest_ns) {
+            earliest_ns = identity->start_elapsed_ns;
+            *ARRAY_PUSH(&series.unseen) = identity;
+        }
+    }
+    return series;
+}
+
+void series_close(ProcessSeries *series) {
+    cursor_finish(&series->cursor);
+    ARRAY_FREE(&series->unseen);
+}
+
+void series_of_processes(ProcessSeries *series, Range step, Statistic statistic,
                          double values[PROCESS_METRIC_COUNT]) {
+    Cursor *cursor = &series->cursor;
     Stat stats[PROCESS_METRIC_COUNT] = {};
     bool peakless[PROCESS_METRIC_COUNT] = {};
     for (const Bucket *leaf = step.first; leaf;
          leaf = leaf == step.last ? nullptr : tiers_leaf_after(&cursor->history->tiers, leaf)) {
         cursor_move(cursor, leaf);
-        add_leaf(cursor, stats, peakless);
+        add_leaf(cursor, known_uses(series), stats, peakless);
     }
     for (int metric = 0; metric < PROCESS_METRIC_COUNT; metric++)
         values[metric] = statistic == STATISTIC_MAX && peakless[metric]

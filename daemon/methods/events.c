@@ -101,28 +101,29 @@ static bool parse_types(const json_t *params, unsigned *types, Problem *problem)
     return true;
 }
 
-static bool run(Service *service, Call *call, const json_t *params, Problem *problem) {
+static bool answer(const Engine *engine, const Span *span, Call *call, const json_t *params,
+                   Problem *problem) {
     size_t limit = DEFAULT_LIMIT;
-    Span span;
-    SpanStatus status = span_parse(&span, service->engine, params, problem);
-    if (status != SPAN_OK)
-        return span_refuse(status, call, problem);
     Happenings all = {};
     if (!param_count(params, &newest_param, &limit, problem) ||
         !parse_types(params, &all.types, problem))
         return false;
 
-    gather(&all, service->engine, &span);
+    gather(&all, engine, span);
     size_t omitted = limit && limit < all.list.count ? all.list.count - limit : 0;
-    json_t *head = result_create(service->engine);
+    json_t *head = result_create(engine);
     result_set_count(head, "omitted", omitted);
     Buffer out = {};
     ResultList list = result_list_begin(&out, head, "events");
     for (size_t i = omitted; i < all.list.count; i++)
-        result_list_add(&list, happening_json(&all.list.items[i], service->engine));
+        result_list_add(&list, happening_json(&all.list.items[i], engine));
     ARRAY_FREE(&all.list);
     result_list_reply(&list, call);
     return true;
+}
+
+static bool run(Service *service, Call *call, const json_t *params, Problem *problem) {
+    return span_run(answer, service->engine, call, params, problem);
 }
 
 const Method events_method = {"events",

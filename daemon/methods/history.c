@@ -92,18 +92,18 @@ static double *measure(const Chart *chart) {
     const Steps *steps = &chart->steps;
     double *columns = alloc_zeroed(chart->metric_count * steps->count, sizeof *columns);
     bool *chosen = chart->table == &process_metrics ? choose_processes(chart) : nullptr;
-    Cursor cursor = {.history = steps->history, .chosen = chosen};
+    ProcessSeries series = chosen ? series_open(steps->history, chosen) : (ProcessSeries){};
     for (size_t step = 0; step < steps->count; step++) {
         double values[MOST_METRICS];
         Range range = steps_range(steps, step);
         if (chart->table == &process_metrics)
-            series_of_processes(&cursor, range, (Statistic)chart->statistic, values);
+            series_of_processes(&series, range, (Statistic)chart->statistic, values);
         else
             series_of_system(steps->history, range, (Statistic)chart->statistic, values);
         for (size_t i = 0; i < chart->metric_count; i++)
             columns[i * steps->count + step] = values[chart->metrics[i]];
     }
-    cursor_finish(&cursor);
+    series_close(&series);
     free(chosen);
     return columns;
 }
@@ -111,7 +111,7 @@ static double *measure(const Chart *chart) {
 static const char *empty_reason(const Chart *chart, int metric) {
     const Sample *sample = &chart->engine->meter.sample;
     if (chart->table == &process_metrics)
-        return "no such process had it measured in this range, or its peak was not kept";
+        return "no tracked process had it measured in this range, or its peak was not kept";
     return sample->system_reasons[metric][0] ? sample->system_reasons[metric] : NOT_IN_RANGE;
 }
 
@@ -155,12 +155,10 @@ static void reply(const Chart *chart, Call *call) {
     result_list_reply(&series, call);
 }
 
-static bool run(Service *service, Call *call, const json_t *params, Problem *problem) {
+static bool answer(const Engine *engine, const Span *span, Call *call, const json_t *params,
+                   Problem *problem) {
     static const char *const statistics[] = {"avg", "max", nullptr};
-    Chart chart = {.engine = service->engine};
-    SpanStatus status = span_parse(&chart.span, service->engine, params, problem);
-    if (status != SPAN_OK)
-        return span_refuse(status, call, problem);
+    Chart chart = {.engine = engine, .span = *span};
     if (!filter_parse(&chart.filter, params, problem))
         return false;
     chart.table =
@@ -173,7 +171,7 @@ static bool run(Service *service, Call *call, const json_t *params, Problem *pro
 
     bool own_edges = step_ns && json_is_number(param_value(params, &since_param)) &&
                      json_is_number(param_value(params, &until_param));
-    chart.steps = steps_plan(service->engine, &chart.span, step_ns, own_edges);
+    chart.steps = steps_plan(engine, &chart.span, step_ns, own_edges);
     if (chart.steps.count > MOST_STEPS)
         call_fail(call, ERROR_TOO_LARGE,
                   "that is %zu steps, and the limit is %d: use a longer step", chart.steps.count,
@@ -181,6 +179,10 @@ static bool run(Service *service, Call *call, const json_t *params, Problem *pro
     else
         reply(&chart, call);
     return true;
+}
+
+static bool run(Service *service, Call *call, const json_t *params, Problem *problem) {
+    return span_run(answer, service->engine, call, params, problem);
 }
 
 const Method history_method = {"history", "Metrics over time, in equal steps",

@@ -123,6 +123,9 @@ static void add_values(Row *group, const Row *row, const MetricTable *table) {
         group->values[metric] = is_peak ? fmax(group->values[metric], row->values[metric])
                                         : group->values[metric] + row->values[metric];
     }
+    if (table == &account_metrics) /* no window is busier than the peak */
+        group->values[ACCOUNT_GPU_PERCENT_MAX] =
+            fmax(group->values[ACCOUNT_GPU_PERCENT_MAX], group->values[ACCOUNT_GPU_PERCENT_AVG]);
     uint32_t slight = group->slight & row->slight & group->unknown & row->unknown;
     group->unknown = unknown_together(group, row, table);
     group->slight = slight;

@@ -11,6 +11,12 @@ const Param since_param = {"since", "Unix seconds, a duration ago, a time, or \"
 const Param until_param = {"until", "The same, for the end of the range"};
 const Param job_filter_param = {"job", "Only this job's span and processes"};
 
+/* Clients give up on a reply after 30 s. */
+constexpr uint64_t LONGEST_WAIT_NS = 10 * NS_PER_S;
+constexpr double LATEST_TIME_S = 1e11; /* a later start is in milliseconds */
+
+typedef enum { SPAN_OK, SPAN_INVALID, SPAN_NOT_FOUND } SpanStatus;
+
 static SpanStatus parse_edge(int64_t *edge_ns, const Engine *engine, const json_t *params,
                              const Param *param, Problem *problem) {
     const json_t *value = param_value(params, param);
@@ -36,7 +42,7 @@ static SpanStatus parse_edge(int64_t *edge_ns, const Engine *engine, const json_
         param_refuse(param, value, "a duration or a time", problem);
         return SPAN_INVALID;
     }
-    if (time_s < 0 && !text) {
+    if (!text && (time_s < 0 || (param == &since_param && time_s > LATEST_TIME_S))) {
         param_refuse(param, value, "Unix seconds; a duration is a string, such as \"90s\"",
                      problem);
         return SPAN_INVALID;
@@ -55,7 +61,8 @@ Span span_of_job(const Engine *engine, const Job *job) {
     return span;
 }
 
-SpanStatus span_parse(Span *span, const Engine *engine, const json_t *params, Problem *problem) {
+static SpanStatus parse_span(Span *span, const Engine *engine, const json_t *params,
+                             Problem *problem) {
     *span = (Span){NO_TIME, NO_TIME, nullptr};
     char name[NAME_BYTES] = "";
     if (!param_text(params, &job_filter_param, name, sizeof name, problem))
@@ -85,10 +92,53 @@ SpanStatus span_parse(Span *span, const Engine *engine, const json_t *params, Pr
     return status;
 }
 
-bool span_refuse(SpanStatus status, Call *call, const Problem *problem) {
+typedef struct {
+    SpanAnswer *answer;
+    Engine *engine;
+    Call *call;
+    json_t *params;
+    Listener listener;
+} Deferred;
+
+static void end_deferred(void *context) {
+    Deferred *deferred = context;
+    engine_stop_listening(deferred->engine, &deferred->listener);
+    json_decref(deferred->params);
+    free(deferred);
+}
+
+static void hear(void *context, News news) {
+    Deferred *deferred = context;
+    Problem problem;
+    if (news == NEWS_READING)
+        return;
+    if (!span_run(deferred->answer, deferred->engine, deferred->call, deferred->params, &problem))
+        call_fail(deferred->call, ERROR_INVALID_PARAMS, "%s", problem.text);
+    end_deferred(deferred);
+}
+
+static bool lacks_last_window(const Engine *engine, const Job *job) {
+    return job && job->state == JOB_STOPPED &&
+           job->end.awake_ns > engine->meter.sample.clocks.awake_ns && !engine->feed->ended &&
+           engine->feed->interval_ns <= LONGEST_WAIT_NS;
+}
+
+bool span_run(SpanAnswer *answer, Engine *engine, Call *call, const json_t *params,
+              Problem *problem) {
+    Span span;
+    SpanStatus status = parse_span(&span, engine, params, problem);
     if (status == SPAN_NOT_FOUND)
         call_fail(call, ERROR_NOT_FOUND, "%s", problem->text);
-    return status == SPAN_NOT_FOUND;
+    if (status != SPAN_OK)
+        return status == SPAN_NOT_FOUND;
+    if (!lacks_last_window(engine, span.job))
+        return answer(engine, &span, call, params, problem);
+
+    Deferred *deferred = alloc_zeroed(1, sizeof *deferred);
+    *deferred = (Deferred){answer, engine, call, json_deep_copy(params), {hear, deferred}};
+    engine_listen(engine, &deferred->listener);
+    call_on_abandon(call, end_deferred, deferred);
+    return true;
 }
 
 bool span_holds(const Span *span, int64_t elapsed_ns) {

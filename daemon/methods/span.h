@@ -14,11 +14,14 @@ typedef struct {
     const Job *job;             /* or nullptr */
 } Span;
 
-typedef enum { SPAN_OK, SPAN_INVALID, SPAN_NOT_FOUND } SpanStatus;
+/* As a method's `run`. */
+typedef bool SpanAnswer(const Engine *engine, const Span *span, Call *call, const json_t *params,
+                        Problem *problem);
 
-SpanStatus span_parse(Span *span, const Engine *engine, const json_t *params, Problem *problem);
-/* For a status other than SPAN_OK, as a method's own result. */
-bool span_refuse(SpanStatus status, Call *call, const Problem *problem);
+/* Reads the span from `params` and has the call answered. For a job that has just stopped, that is
+ * once the history has its last window. */
+bool span_run(SpanAnswer *answer, Engine *engine, Call *call, const json_t *params,
+              Problem *problem);
 Span span_of_job(const Engine *engine, const Job *job);
 
 bool span_holds(const Span *span, int64_t elapsed_ns);

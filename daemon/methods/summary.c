@@ -231,17 +231,19 @@ static void reply(Summary *summary, Call *call) {
     result_list_reply(&list, call);
 }
 
-static bool run(Service *service, Call *call, const json_t *params, Problem *problem) {
-    Summary summary = {.engine = service->engine, .query.limit = DEFAULT_LIMIT};
+static bool answer(const Engine *engine, const Span *span, Call *call, const json_t *params,
+                   Problem *problem) {
+    Summary summary = {.engine = engine, .span = *span, .query.limit = DEFAULT_LIMIT};
     if (!row_query_parse(&summary.query, &account_metrics, params, problem))
         return false;
-    SpanStatus status = span_parse(&summary.span, service->engine, params, problem);
-    if (status != SPAN_OK)
-        return span_refuse(status, call, problem);
     /* Whoever asks about a process wants to hear that it was idle. */
     summary.query.all |= filter_is_set(&summary.query.filter) || summary.span.job;
     reply(&summary, call);
     return true;
+}
+
+static bool run(Service *service, Call *call, const json_t *params, Problem *problem) {
+    return span_run(answer, service->engine, call, params, problem);
 }
 
 const Method summary_method = {"summary", "Who used what over a range of the past",

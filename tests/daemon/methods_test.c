@@ -86,7 +86,7 @@ Test(methods, groups_add_their_members_up) {
     json_t *past = ask(daemon, "summary", "{'by':'app'}");
     EXPECT_NUMBER(past, "processes[name=Terminal].gpu_energy_j", 5);
     EXPECT_NUMBER(past, "processes[name=Terminal].count", 3);
-    EXPECT_NEAR(past, "processes[name=Terminal].gpu_percent_max", 30, 0.1);
+    EXPECT_NEAR(past, "processes[name=Terminal].gpu_percent_max", 50, 0.1);
     test_daemon_stop(daemon);
 }
 
@@ -126,6 +126,7 @@ Test(methods, a_bad_parameter_is_named_and_the_connection_goes_on) {
         {"status", "{'verbose':true}", "verbose"},
         {"summary", "{'since':'yesterdy'}", "yesterdy"},
         {"summary", "{'until':[]}", "until"},
+        {"summary", "{'since':1893456000000}", "Unix seconds"},
         {"summary", "{'since':'1m','until':'1h'}", "since"},
         {"summary", "{'sort':'threads'}", "threads"},
         {"history", "{'metrics':['gpu_powr_w']}", "gpu_power_w"},

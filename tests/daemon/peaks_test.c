@@ -51,3 +51,13 @@ Test(peaks, of_memory_agree_with_a_model_that_keeps_every_size) {
         }
     }
 }
+
+Test(peaks, a_groups_is_never_below_its_average) {
+    Mac *mac = mac_create();
+    uint64_t clients[] = {mac_spawn(mac, 1, "worker"), mac_spawn(mac, 2, "worker")};
+    mac_baseline(mac);
+    mac_use_gpu(mac, clients[0], 0.5);
+    mac_use_gpu(mac, clients[1], 0.3);
+    mac_read(mac, (MacStep){});
+    EXPECT_NUMBER(answer_of(mac, "summary", "{'by':'name'}"), "processes[0].gpu_percent_max", 80);
+}

@@ -153,3 +153,20 @@ Test(series, ticks_that_jitter_leave_no_false_gap) {
     for (size_t point = 0; point < count_at(history, "time"); point++)
         EXPECT_NUMBER(history, scratch_format("series.gpu_power_w[%zu]", point), 5);
 }
+
+Test(series, the_cpu_use_of_a_process_that_was_not_tracked_is_not_zero) {
+    Mac *mac = mac_with_trainer(nullptr);
+    mac_wait(mac, 2, (MacStep){});
+    mac_spawn(mac, 7, "editor");
+    mac_set(mac, "processes.7.start_time", "%.1f", MAC_EPOCH_S + 1.5);
+    mac_read(mac, (MacStep){});
+    mac_use_cpu(mac, 7, 0.5, 1);
+    mac_read(mac, (MacStep){});
+    json_t *history = answer_of(mac, "history", "{'name':'editor'}");
+    expect_series(history, "cpu_percent", "[0, null, null, 50]");
+    expect_series(history, "gpu_percent", "[0, 0, 0, 0]");
+
+    history = answer_of(mac, "history", "{'name':'compiler'}");
+    expect_series(history, "cpu_percent", "[null, null, null, null]");
+    EXPECT_CONTAINS(text_at(history, "unavailable.cpu_percent"), "no tracked process");
+}

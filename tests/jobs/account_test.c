@@ -241,6 +241,7 @@ Test(account, it_stays_exact_after_the_history_has_rolled_up) {
     sim_do(lab->sim, "{'advance_s':10,'repeat':900}");
     lab_pass(lab, 0.35);
     json_t *report = lab_stop(lab);
+    lab_pass(lab, 1);
     cr_expect_geq(number_at(ask(lab->daemon, "summary", "{'job':'j'}"), "resolution_s"), 60);
     EXPECT_NUMBER(report, "totals.gpu_time_s", 9001.1 * 0.5);
     EXPECT_NEAR(report, "totals.gpu_energy_j", 9001.1 * 9, 0.9);

@@ -160,3 +160,21 @@ Test(named, summary_and_history_cover_a_jobs_span_and_processes) {
     for (size_t i = 0; i < COUNT_OF(percents); i++)
         EXPECT_NUMBER(history, scratch_format("series.gpu_percent[%zu]", i), percents[i]);
 }
+
+Test(named, the_summary_of_a_job_that_has_just_stopped_waits_for_its_last_window) {
+    Lab *lab = lab_open(10);
+    lab_spawn(lab, (LabProcess){.pid = 800});
+    lab_start(lab, 800);
+    lab_use_gpu(lab, 800, 0.2);
+    lab_pass(lab, 0.5);
+    lab_reap(lab, 800);
+    lab_stop(lab);
+    Connection *leaver = connection_open(lab->daemon->socket_path);
+    connection_ask(leaver, "history", "{'job':'j'}");
+    connection_close(leaver);
+    Connection *asker = connection_open(lab->daemon->socket_path);
+    connection_ask(asker, "summary", "{'job':'j'}");
+    ask(lab->daemon, "status", "{}");
+    lab_pass(lab, 1);
+    EXPECT_NUMBER(connection_reply(asker), "result.processes[pid=800].gpu_time_s", 0.1);
+}
