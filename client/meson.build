@@ -12,6 +12,7 @@ client_core_sources = files(
   'core/session.c',
   'core/sibling.c',
   'core/stream.c',
+  'core/subject.c',
   'core/value.c',
   'core/waiting.c',
   'report/daemon.c',

@@ -2,7 +2,7 @@
 #include <unistd.h>
 
 #include "client/core/flags.h"
-#include "client/core/session.h"
+#include "client/core/subject.h"
 #include "client/core/value.h"
 #include "client/show/field.h"
 #include "client/show/format.h"
@@ -22,14 +22,14 @@ typedef struct {
     ProcessMetric metric;
     const char *amount;
     double scale;
-    bool may_lapse; /* `measured_s` tells for how long the amount is known */
+    const char *measured; /* the total that is known for as long as the amount */
 } Rate;
 
 static const Rate rates[] = {
-    {PROCESS_GPU_PERCENT, "gpu_time_s", 100, true},
-    {PROCESS_GPU_POWER, "gpu_energy_j", 1, true},
-    {PROCESS_CPU_PERCENT, "cpu_time_s", 100, true},
-    {PROCESS_CPU_POWER, "cpu_energy_j", 1, false},
+    {PROCESS_GPU_PERCENT, "gpu_time_s", 100, "gpu_time_s"},
+    {PROCESS_GPU_POWER, "gpu_energy_j", 1, "gpu_energy_j"},
+    {PROCESS_CPU_PERCENT, "cpu_time_s", 100, "cpu_time_s"},
+    {PROCESS_CPU_POWER, "cpu_energy_j", 1, "cpu_time_s"},
 };
 
 typedef struct {
@@ -47,13 +47,9 @@ static const Rate *find_rate(const Metric *metric) {
 }
 
 static bool add_metric(Query *query, const char *name, Problem *problem) {
-    const MetricTable *table = query->of_processes ? &process_metrics : &system_metrics;
-    int index = metric_find(table, name);
-    if (index < 0)
-        return problem_set(problem, "%s is %s", name,
-                           query->of_processes ? "the machine's, so it takes no --pid or --name"
-                                               : "a process's, so it needs --pid or --name");
-    const Metric *metric = &table->metrics[index];
+    const Metric *metric = subject_metric(query->of_processes, name, problem);
+    if (!metric)
+        return false;
     if (query->over && query->of_processes && !find_rate(metric))
         return problem_set(problem, "--over averages a process's GPU and CPU use and power, not %s",
                            name);
@@ -76,11 +72,7 @@ static bool choose_metrics(Query *query, const Invocation *invocation, Problem *
 }
 
 static bool fetch_snapshot(Query *query, Session *session) {
-    json_t *params = session_params(session);
-    if (query->of_processes)
-        json_object_set_new(params, "all", json_true());
-    else
-        json_object_set_new(params, "limit", json_integer(1));
+    json_t *params = subject_params(session);
     for (size_t i = 0; i < query->metrics.count; i++)
         if (query->metrics.items[i]->flags & METRIC_DETAIL)
             json_object_set_new(params, "detail", json_true());
@@ -92,10 +84,9 @@ static bool fetch(Query *query, Session *session) {
     if (!query->over)
         return fetch_snapshot(query, session);
     session->may_start_daemon = false;
-    json_t *params = session_params(session);
+    json_t *params = subject_params(session);
     double over_s = from_nano(invocation_duration_ns(session->invocation, &flag_over, 0));
     json_object_set_new(params, "since", json_sprintf("%.3fs", over_s));
-    json_object_set_new(params, "limit", json_integer(query->of_processes ? 0 : 1));
     query->result = session_call(session, "summary", params);
     if (!query->result)
         return false;
@@ -106,42 +97,19 @@ static bool fetch(Query *query, Session *session) {
     return true;
 }
 
-static double add_up(const json_t *rows, const char *field) {
-    double sum = 0;
-    for (size_t i = 0; i < json_array_size(rows); i++)
-        sum += field_number(json_array_get(rows, i), field);
-    return sum;
-}
-
-static double process_value(const Query *query, const Metric *metric, const char **reason) {
-    const json_t *result = query->result;
-    const json_t *rows = json_object_get(result, "processes");
-    *reason = notes_reason(result, metric->name, true);
-    if (json_array_size(rows) == 0) {
-        *reason = "no tracked process matches";
-        return NAN;
-    }
-    if (metric->unit == UNIT_RATIO && json_array_size(rows) > 1) {
-        *reason = "several processes match, and ratios do not add up";
-        return NAN;
-    }
-    if (!query->over)
-        return add_up(rows, metric->name);
-    const Rate *rate = find_rate(metric);
-    *reason = notes_reason(result, rate->amount, true);
-    double span_s = rate->may_lapse
-                        ? field_number(json_object_get(result, "measured_s"), rate->amount)
-                        : field_number(result, "covered_s");
-    return span_s > 0 ? rate->scale * add_up(rows, rate->amount) / span_s : (double)NAN;
-}
-
 static double value_of(const Query *query, const Metric *metric, const char **reason) {
-    if (query->of_processes)
-        return process_value(query, metric, reason);
     const json_t *result = query->result;
-    const json_t *value = json_object_get(json_object_get(result, "system"), metric->name);
-    *reason = notes_reason(result, metric->name, false);
-    return query->over ? field_number(value, "avg") : number_of(value);
+    if (!query->over)
+        return subject_value(query->of_processes, result, metric, reason);
+    if (!query->of_processes) {
+        *reason = notes_reason(result, metric->name, false);
+        return field_number(json_object_get(json_object_get(result, "system"), metric->name),
+                            "avg");
+    }
+    const Rate *rate = find_rate(metric);
+    double amount = subject_sum(result, rate->amount, reason);
+    double span_s = field_number(json_object_get(result, "measured_s"), rate->measured);
+    return span_s > 0 ? rate->scale * amount / span_s : (double)NAN;
 }
 
 static int print_values(const Query *query, bool as_json) {

@@ -101,12 +101,16 @@ static void print_snapshot(const Invocation *invocation, const json_t *snapshot)
     putchar('\n');
 
     int dropped = 0;
+    const char *gpu_reason =
+        field_text(json_object_get(snapshot, "unavailable"), "process.gpu_percent");
     if (json_array_size(json_object_get(snapshot, "processes")) > 0)
         dropped = rows_print_snapshot(&terminal, snapshot, invocation_text(invocation, &flag_sort),
                                       detail, &unknowns);
     else if (flags_filter_processes(invocation))
         terminal_line(&terminal, STYLE_PLAIN,
                       "No tracked process matches. `gpuprocctl process PID` reads any process.");
+    else if (gpu_reason && !invocation_has(invocation, &flag_all))
+        terminal_line(&terminal, STYLE_WARNING, "Who used the GPU is unknown: %s.", gpu_reason);
     else
         terminal_line(&terminal, STYLE_PLAIN, "No tracked process was active%s.",
                       invocation_has(invocation, &flag_all) ? "" : "; --all lists idle ones");

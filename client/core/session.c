@@ -6,6 +6,7 @@
 #include "client/core/flags.h"
 #include "client/core/value.h"
 #include "common/moment.h"
+#include "common/text.h"
 
 constexpr int REPLAY_POLL_MS = 5;
 
@@ -125,12 +126,12 @@ static bool place_times(Session *session, json_t *params) {
     place_time(session, params, &flag_since, now_s);
     place_time(session, params, &flag_until, now_s);
 
-    /* Asked at 23:30, "from 23:00 until 01:00" means last night. */
+    /* Asked at 23:30, "from 23:00 until 01:00" means last night. "Today" stays today. */
     const json_t *since = json_object_get(params, "since");
     const json_t *until = json_object_get(params, "until");
     if (json_is_real(since) && json_is_real(until) &&
         json_real_value(since) > json_real_value(until) &&
-        strchr(invocation_text(session->invocation, &flag_since), ':'))
+        !text_contains(invocation_text(session->invocation, &flag_since), "day"))
         place_time(session, params, &flag_since, json_real_value(until));
     return true;
 }

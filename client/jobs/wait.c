@@ -2,10 +2,10 @@
 
 #include "client/core/flags.h"
 #include "client/core/stream.h"
+#include "client/core/subject.h"
 #include "client/jobs/condition.h"
 #include "client/show/field.h"
 #include "client/show/format.h"
-#include "client/show/notes.h"
 #include "common/units.h"
 
 constexpr int STILL_WAITING = -1;
@@ -44,32 +44,10 @@ static bool choose_conditions(Wait *wait, char *const *words, Problem *problem) 
     }
     bool parsed = conditions_parse(&wait->conditions, text.items, METRICS(own, other), problem);
     ARRAY_FREE(&text);
-    for (size_t i = 0; parsed && i < wait->conditions.count; i++) {
-        const char *name = wait->conditions.items[i].metric->name;
-        if (metric_find(own, name) < 0)
-            return problem_set(problem, "%s is %s", name,
-                               wait->of_processes ? "the machine's, so it takes no --pid or --name"
-                                                  : "a process's, so it needs --pid or --name");
-    }
+    for (size_t i = 0; parsed && i < wait->conditions.count; i++)
+        parsed =
+            subject_metric(wait->of_processes, wait->conditions.items[i].metric->name, problem);
     return parsed;
-}
-
-static double value_in(const Wait *wait, const json_t *sample, const Metric *metric,
-                       const char **reason) {
-    *reason = notes_reason(sample, metric->name, wait->of_processes);
-    if (!wait->of_processes)
-        return field_number(json_object_get(sample, "system"), metric->name);
-    const json_t *rows = json_object_get(sample, "processes");
-    size_t count = json_array_size(rows);
-    if (count == 0 || (count > 1 && metric->unit == UNIT_RATIO)) {
-        *reason =
-            count ? "ratios of several processes do not add up" : "no tracked process matches";
-        return NAN;
-    }
-    double sum = 0;
-    for (size_t i = 0; i < count; i++)
-        sum += field_number(json_array_get(rows, i), metric->name);
-    return sum;
 }
 
 /* Until someone subscribes, the daemon reads these only every 10 s. */
@@ -88,7 +66,7 @@ static bool all_hold(Wait *wait, const json_t *sample) {
         const Condition *condition = &wait->conditions.items[i];
         const Metric *metric = condition->metric;
         const char *reason;
-        double value = value_in(wait, sample, metric, &reason);
+        double value = subject_value(wait->of_processes, sample, metric, &reason);
         if (isnan(value)) {
             problem_set(&wait->state, "%s is unknown (%s)", metric->name, reason);
             if (!wait->said_unknown && wait->seq > 0)
@@ -164,11 +142,7 @@ static int take_event(Wait *wait, StreamEvent event, const json_t *sample) {
 }
 
 static json_t *subscription(const Wait *wait) {
-    json_t *params = session_params(wait->session);
-    if (wait->of_processes)
-        json_object_set_new(params, "all", json_true());
-    else
-        json_object_set_new(params, "limit", json_integer(1));
+    json_t *params = subject_params(wait->session);
     json_object_set_new(params, "detail", json_true());
     return params;
 }

@@ -32,6 +32,9 @@ bool report_falls_short(double measured_s, double covered_s);
 /* A row's AccountMetric. Where only a part of its energy is known, that part: it must not pass for
  * the display's. */
 double report_amount(const json_t *row, int metric);
+/* Whether the true figure may be higher: such an energy, or a group's peak, which is only its
+ * highest member's. */
+bool report_is_partial(const json_t *row, int metric);
 
 typedef enum { WHOLE_MACHINE, WHOLE_TOTAL, WHOLE_LISTED } WholeKind;
 

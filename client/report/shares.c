@@ -23,7 +23,7 @@ typedef struct {
     int columns[ACCOUNT_METRIC_COUNT];
     size_t column_count;
     Whole wholes[ACCOUNT_METRIC_COUNT];
-    bool has_partial_energy;
+    bool has_partial;
     Table table;
 } Shares;
 
@@ -43,6 +43,12 @@ double report_amount(const json_t *row, int metric) {
              known_or_zero(report_amount(row, ACCOUNT_CPU_ENERGY)) +
              known_or_zero(report_amount(row, ACCOUNT_ANE_ENERGY));
     return amount > 0 ? amount : (double)NAN;
+}
+
+bool report_is_partial(const json_t *row, int metric) {
+    return report_amount(row, metric) > 0 &&
+           (isnan(field_number(row, account(metric)->name)) ||
+            (account(metric)->kind == KIND_GAUGE && field_number(row, "count") > 1));
 }
 
 Whole report_whole(const json_t *summary, int metric) {
@@ -104,12 +110,13 @@ static void add_amount(Shares *shares, int metric, double amount, bool partial) 
     Formatted text = unit == UNIT_JOULES ? format_energy(amount, largest_j > 0 ? largest_j : amount)
                                          : format_value(unit, amount);
     const char *more = partial ? "+" : "";
+    shares->has_partial |= partial;
     table_add(&shares->table, format_text("%s%s", text.text, more).text);
     if (metric == shares->basis) {
         double whole = shares->wholes[metric].whole;
         Formatted share =
             format_value(UNIT_PERCENT, whole > 0 ? 100 * amount / whole : (double)NAN);
-        table_add(&shares->table, format_text("%s%s", share.text, more).text);
+        table_add(&shares->table, format_text("%s%s", share.text, amount < whole ? more : "").text);
     }
 }
 
@@ -117,10 +124,7 @@ static void add_row(Shares *shares, const json_t *row) {
     rows_add_name_cells(&shares->table, shares->groups, row);
     for (size_t i = 0; i < shares->column_count; i++) {
         int metric = shares->columns[i];
-        double amount = report_amount(row, metric);
-        bool partial = !isnan(amount) && isnan(field_number(row, account(metric)->name));
-        shares->has_partial_energy |= partial;
-        add_amount(shares, metric, amount, partial);
+        add_amount(shares, metric, report_amount(row, metric), report_is_partial(row, metric));
     }
     double end_s = field_number(row, "end_time");
     bool is_recent = field_number(shares->summary, "to") - end_s < 86400;
@@ -129,12 +133,14 @@ static void add_row(Shares *shares, const json_t *row) {
 }
 
 /* A line below the rows, which has only what adds up. */
-static void add_sums(Shares *shares, const char *label, const double *amounts) {
+static void add_sums(Shares *shares, const char *label, const double *amounts, bool is_total) {
     rows_add_label_cells(&shares->table, shares->groups, label);
     for (size_t i = 0; i < shares->column_count; i++) {
         int metric = shares->columns[i];
         if (account(metric)->kind == KIND_COUNTER)
-            add_amount(shares, metric, amounts[metric], false);
+            add_amount(shares, metric, amounts[metric],
+                       amounts[metric] > 0 && is_total &&
+                           shares->wholes[metric].kind == WHOLE_LISTED);
         else
             table_add(&shares->table, "");
     }
@@ -172,15 +178,15 @@ static bool add_footer(Shares *shares, bool filtered) {
     if (omitted > 0 || shows_any(shares, other))
         add_sums(shares,
                  omitted > 0 && !filtered ? format_text("%.0f more", omitted).text : "All others",
-                 other);
+                 other, false);
     bool has_rest = shows_any(shares, rest);
     bool is_hardware = (shares->basis == ACCOUNT_ENERGY || rest[shares->basis] == 0) &&
                        covers_every_app(shares->summary) &&
                        shares->wholes[ACCOUNT_ENERGY].kind == WHOLE_MACHINE;
     if (has_rest)
-        add_sums(shares, is_hardware ? "The rest (display etc.)" : "The rest", rest);
+        add_sums(shares, is_hardware ? "The rest (display etc.)" : "The rest", rest, false);
     shares->table.style = STYLE_BOLD;
-    add_sums(shares, "Total", total);
+    add_sums(shares, "Total", total, true);
     return has_rest && !is_hardware;
 }
 
@@ -221,8 +227,9 @@ static void print_legend(const Terminal *terminal, const Shares *shares, bool ex
         shares->wholes[shares->basis].whole > 0)
         terminal_line(terminal, STYLE_DIM,
                       "Shares are of the listed total, as the machine's is not fully known.");
-    if (shares->has_partial_energy)
-        terminal_line(terminal, STYLE_DIM, "+ marks energy of which a part is unknown.");
+    if (shares->has_partial)
+        terminal_line(terminal, STYLE_DIM, "+ marks a figure that is known only in part%s.",
+                      shares->groups ? ", such as one member's peak" : "");
     if (has_app_row(shares))
         terminal_line(terminal, STYLE_DIM,
                       "A row marked \"app\" is what an app used beyond its tracked processes.");
@@ -231,7 +238,7 @@ static void print_legend(const Terminal *terminal, const Shares *shares, bool ex
 void report_print_shares(const Terminal *terminal, const json_t *summary, ReportOptions options) {
     Shares shares = {.summary = summary, .rows = json_object_get(summary, "processes")};
     if (json_array_size(shares.rows) == 0) {
-        terminal_line(terminal, STYLE_PLAIN, "No %sprocess was active in this range.",
+        terminal_line(terminal, STYLE_PLAIN, "No %sprocess was seen to be active in this range.",
                       options.filtered ? "matching " : "");
         print_coverage(terminal, summary);
         return;

@@ -83,7 +83,7 @@ static void draw_figure(const Top *top, Pen *cell, const Row *row, ColumnId id) 
     Formatted text = column->metric == NO_METRIC
                          ? draw_energy_text(top, value)
                          : format_value(process_metrics.metrics[column->metric].unit, value);
-    if (id == COLUMN_ENERGY && row->has_partial_energy)
+    if (row->partial[id])
         text = format_text("%s+", text.text);
     unsigned ink = value > 0 ? INK_PLAIN : INK_FAINT;
     if (value > 0 && id == layout_sorted_column(top))

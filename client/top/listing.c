@@ -79,10 +79,13 @@ static void take_rows(Listing *listing, const json_t *result, bool is_summary) {
     for (size_t i = 0; i < json_array_size(sources); i++) {
         const json_t *source = json_array_get(sources, i);
         Row *row = add_row(listing, source);
-        for (ColumnId id = 0; id < COLUMN_COUNT; id++)
-            if (table_columns[id].metric != NO_METRIC)
-                row->values[id] = is_summary ? past_value(result, source, id)
-                                             : field_number(source, column_field(id));
+        for (ColumnId id = 0; id < COLUMN_COUNT; id++) {
+            if (table_columns[id].metric == NO_METRIC)
+                continue;
+            row->values[id] = is_summary ? past_value(result, source, id)
+                                         : field_number(source, column_field(id));
+            row->partial[id] = is_summary && report_is_partial(source, table_columns[id].account);
+        }
     }
     listing->count =
         (int)listing->rows.count + (int)json_integer_value(json_object_get(result, "omitted"));
@@ -131,10 +134,10 @@ static void join_energy(Listing *listing, const json_t *summary) {
             at++;
         Row *row = at < present ? &listing->rows.items[at] : add_row(listing, source);
         row->maps_much &= at < present;
-        for (ColumnId id = COLUMN_GPU_ENERGY; id <= COLUMN_ENERGY; id++)
+        for (ColumnId id = COLUMN_GPU_ENERGY; id <= COLUMN_ENERGY; id++) {
             row->values[id] = report_amount(source, table_columns[id].account);
-        row->has_partial_energy =
-            !isnan(row->values[COLUMN_ENERGY]) && isnan(field_number(source, "energy_j"));
+            row->partial[id] = report_is_partial(source, table_columns[id].account);
+        }
     }
 }
 

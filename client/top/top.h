@@ -26,8 +26,9 @@ typedef struct {
     int pid;               /* NO_PID for an app, and for what an app used beyond its processes */
     double start_s, end_s; /* NAN if unknown, or alive */
     double values[COLUMN_COUNT];
-    bool maps_much, has_partial_energy;
-    double rank, tie_rank; /* for sorting apps */
+    bool maps_much;
+    bool partial[COLUMN_COUNT]; /* see report_is_partial */
+    double rank, tie_rank;      /* for sorting apps */
 } Row;
 
 constexpr int NO_PID = -1;

@@ -49,6 +49,7 @@ Test(past, clock_times_are_the_users_and_the_recordings) {
         {"JST-9", "--since 09:10 --until '2030-01-01 09:20'", 600, 1200},
         {"JST-9", "--since 2030-01-01T00:10Z --until ' 5 Minutes '", 600, 1500},
         {"UTC", "--since 00:10 --until 00:05", 600 - 86400, 300},
+        {"UTC", "--since midnight --until 11pm", -86400, -3600},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         json_t *summary = parse_json(

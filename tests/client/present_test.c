@@ -67,6 +67,25 @@ Test(present, get_averages_over_a_span) {
                     "only 20 s of the last 1h");
 }
 
+Test(present, a_namesake_that_was_only_glimpsed_does_not_make_the_sum_unknown) {
+    Mac *mac = fixture_mac();
+    mac_spawn(mac, 50, "python");
+    mac_set(mac, "processes.50.start_time", "%.0f", MAC_EPOCH_S);
+    mac_use_gpu(mac, mac_connect(mac, 50), 0.1);
+    mac_read(mac, (MacStep){});
+    mac_kill(mac, 50);
+    mac_read(mac, (MacStep){});
+    cr_expect_str_eq(
+        CTL(mac_replay(mac), "get", "cpu_percent", "--over", "10s", "--name", "python").out,
+        "40\n");
+}
+
+Test(present, unreadable_clients_do_not_pass_for_an_idle_gpu) {
+    Mac *mac = fixture_mac();
+    mac_read(mac, (MacStep){.gpu_j = 20, .failing = ARGS("clients")});
+    EXPECT_CONTAINS(CTL(mac_replay(mac), "snapshot").out, "Who used the GPU is unknown: ");
+}
+
 Test(present, watch_prints_the_machine_or_its_processes) {
     TestDaemon *daemon = mac_replay(fixture_mac());
     const char *machine = line_with(CTL(daemon, "watch", "--count", "1").out, "train.py");

@@ -43,7 +43,8 @@ Test(report, reads_from_the_top_down) {
     const char *rest = text;
     for (size_t i = 0; i < COUNT_OF(lines); i++)
         cr_assert((rest = strstr(rest, lines[i])), "no \"%s\" in its place:\n%s", lines[i], text);
-    cr_expect_str_eq(line_with(text, "Terminal"), "Terminal 2 10.0 Wh 50.0% 30m 300 MiB 40.0 GiB");
+    cr_expect_str_eq(line_with(text, "Terminal"),
+                     "Terminal 2 10.0 Wh 50.0% 30m 300 MiB+ 40.0 GiB+");
     cr_expect_str_eq(line_with(text, "Xcode"), "Xcode 1 5.00 Wh 25.0% 0 s - - 01:30");
     cr_expect_str_eq(line_with(text, "3 more"), "3 more 1.00 Wh 5.0% 0 s");
     cr_expect_str_eq(line_with(text, "The rest"), "The rest (display etc.) 4.00 Wh 20.0% 0 s");
@@ -78,7 +79,7 @@ Test(report, a_partly_measured_machine_is_no_whole_to_share) {
     EXPECT_LACKS(text, "display");
 
     text = printed(an_hour("{'totals':{'system_energy_j':null,'energy_j':null}}"), "energy_j", 0);
-    EXPECT_CONTAINS(line_with(text, "Total"), "16.0 Wh 100%");
+    EXPECT_CONTAINS(line_with(text, "Total"), "16.0 Wh+ 100%");
     EXPECT_CONTAINS(text, "Shares are of the listed total");
     EXPECT_LACKS(text, "The rest");
 }
