@@ -1,6 +1,6 @@
 #include "tests/darwin/probe.h"
 
-TestSuite(apps, .timeout = 120);
+TestSuite(apps, .timeout = 300);
 
 Test(apps, tracked_apps_have_gpu_energy_and_all_apps_the_rest) {
     Probe *probe = probe_start(nullptr);

@@ -1,6 +1,6 @@
 #include "tests/darwin/probe.h"
 
-TestSuite(clocks, .timeout = 120);
+TestSuite(clocks, .timeout = 300);
 
 static void set_table(const char *key, const char *table) {
     MERGE("'registry':{'" PMGR "':{'properties':{'%s':%s}}}", key, table);

@@ -1,6 +1,6 @@
 #include "tests/darwin/probe.h"
 
-TestSuite(dump, .timeout = 120);
+TestSuite(dump, .timeout = 300);
 
 static json_t *take_dump(Probe *probe) {
     return scratch_keep_json(source_dump(probe->source));

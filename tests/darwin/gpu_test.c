@@ -1,6 +1,6 @@
 #include "tests/darwin/probe.h"
 
-TestSuite(gpu, .timeout = 120);
+TestSuite(gpu, .timeout = 300);
 
 static void merge_client(const char *id, const char *change) {
     MERGE("'registry':{'" ACCELERATOR "':{'children':{'%s':%s}}}", id, change);

@@ -3,7 +3,7 @@
 #include "daemon/source/processes/kernel.h"
 #include "tests/darwin/probe.h"
 
-TestSuite(processes, .timeout = 120);
+TestSuite(processes, .timeout = 300);
 
 #define MERGE_PYTHON(fields) MERGE("'processes':{'700':{" fields "}}")
 

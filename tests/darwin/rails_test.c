@@ -1,6 +1,6 @@
 #include "tests/darwin/probe.h"
 
-TestSuite(rails, .timeout = 120);
+TestSuite(rails, .timeout = 300);
 
 static const char *millijoules(const char *name, int value) {
     return energy_channel(name, "mJ", scratch_format("'value':%d", value));

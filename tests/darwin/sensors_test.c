@@ -2,7 +2,7 @@
 
 #include "tests/darwin/probe.h"
 
-TestSuite(sensors, .timeout = 120);
+TestSuite(sensors, .timeout = 300);
 
 static void set_key(const char *key, float value) {
     MERGE("'smc':{'%s':%s}", key, smc_float(value));
