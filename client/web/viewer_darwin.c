@@ -4,6 +4,7 @@
  * here returns a struct, which on x86-64 would need objc_msgSend_stret. */
 #include "client/web/viewer.h"
 
+#include <assert.h>
 #include <objc/message.h>
 #include <objc/runtime.h>
 
@@ -61,7 +62,7 @@ static const char info_plist[sizeof INFO_PLIST - 1] = INFO_PLIST;
 
 /* Classes are found by name, and the linker drops a framework from which no symbol is used. */
 extern id NSApp;
-extern const id WKErrorDomain;
+extern struct objc_object *const WKErrorDomain;
 [[gnu::used]] static const void *const keep_webkit = &WKErrorDomain;
 
 /* For the delegate, whose methods take no context. */
@@ -136,6 +137,7 @@ static void content_ended(id, SEL, id view) {
 
 static id make_delegate() {
     Class class = objc_allocateClassPair(objc_getRequiredClass("NSObject"), "GpuprocDelegate", 0);
+    assert(class); /* Only a name that is taken fails. */
     class_addMethod(class, sel_registerName("windowWillClose:"), (IMP)window_will_close, "v@:@");
     class_addMethod(class, sel_registerName("webView:didFailProvisionalNavigation:withError:"),
                     (IMP)load_failed, "v@:@@@");

@@ -51,8 +51,7 @@ const char *const hostile_names[] = {
     "back\\slash\\",
     "\x1b[31mred",
     "\x07[31mred",
-    "gpj.\xe2\x80\xae"
-    "exe", /* NOLINT(misc-misleading-bidirectional) */
+    "gpj.\xe2\x80\xaetxt\xe2\x80\xac",
     "模型 🚀",
     "(other)",
     "__proto__",

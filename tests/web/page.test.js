@@ -113,7 +113,7 @@ await pageTest('keeps hostile names as text', {recording: HOSTILE, width: 700}, 
     await tab.sees('th:first-child, tfoot', {app: /^App\n/, process: /^Process\n/, now: /^Process$/}[key]);
     const names = await tab.texts('td:first-child bdi');
     for (const name of ['<img src=x onerror=document.title=1>', '</td><script>document.title=1</script>',
-                        '?[31mred', 'gpj.?exe', '模型 🚀', '__proto__'])
+                        '?[31mred', 'gpj.?txt?', '模型 🚀', '__proto__'])
       assert.ok(names.includes(name), `${name} is not among ${names}`);
   }
   await tab.click('[data-pid="100"] td');
