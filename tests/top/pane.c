@@ -6,14 +6,15 @@
 #include <string.h>
 #include <sys/stat.h>
 
+/* macOS sets PENDIN whenever a terminal goes back to reading lines, so that bit is left out. */
 static const char shell_script[] = "cd \"$1\" && shift\n"
-                                   "set -m\n"
+                                   "modes() { stty -g | sed 's/lflag=20000*/lflag=/'; }\n"
                                    "ulimit -c 0\n"
                                    "echo the shell was here\n"
-                                   "stty -g >before\n"
+                                   "modes >before\n"
                                    "/bin/sh -c 'echo $$ >pid; exec env \"$@\"' sh \"$@\"\n"
                                    "while status=$?; do\n"
-                                   "    stty -g >after\n"
+                                   "    modes >after\n"
                                    "    echo \"status=$status.\"\n"
                                    "    read -r line || exit\n"
                                    "    fg >/dev/null\n"
@@ -38,13 +39,14 @@ Pane pane_open(const TestDaemon *daemon, PaneSetup setup) {
     /* In the foreground, so that it ends with the test. */
     program_start(
         (Launch){.argv = ARGS("tmux", "-u", "-f", "/dev/null", "-S", pane.socket_path, "-D"),
-                 .environment = ARGS("TMUX", "NO_COLOR", "TZ=UTC", locale)});
+                 .environment = ARGS("TMUX", "ENV", "NO_COLOR", "TZ=UTC", locale)});
     WAIT_UNTIL(try_tmux(pane, ARGS("set-option", "-g", "status", "off")).status == 0);
 
     const char *program = GPUPROCCTL;
+    /* The sh of macOS has job control only when it is interactive. */
     Args shell =
         ARGS("new-session", "-d", "-x", scratch_format("%d", setup.columns ? setup.columns : 80),
-             "-y", scratch_format("%d", setup.lines ? setup.lines : 24), "/bin/sh", "-c",
+             "-y", scratch_format("%d", setup.lines ? setup.lines : 24), "/bin/sh", "-ic",
              shell_script, "sh", pane.folder, "TERM=screen-256color");
     Args top =
         args_join(ARGS(program, "top"), daemon ? ARGS("--socket", daemon->socket_path) : nullptr);
