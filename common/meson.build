@@ -2,6 +2,7 @@ common_sources = files(
   'alloc.c',
   'array.c',
   'buffer.c',
+  'credentials_' + platform + '.c',
   'duration.c',
   'metric_json.c',
   'metrics.c',

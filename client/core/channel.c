@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 #include "client/core/descriptor.h"
-#include "client/core/host.h"
+#include "common/credentials.h"
 
 constexpr int CONNECT_TIMEOUT_S = 5;
 constexpr int CONNECT_RETRY_MS = 10;
@@ -69,7 +69,7 @@ bool channel_open(Channel *channel, const SocketPath *socket_path, Failure *fail
     /* The file could have been swapped since, but not the listener. A peer that cannot be asked has
      * closed already, as a busy daemon does, and the file's owner must do for what it left. */
     uid_t peer;
-    if (host_peer_uid(fd, &peer) && peer != geteuid()) {
+    if (credentials_uid(fd, &peer) && peer != geteuid()) {
         close(fd);
         return refuse_owner(path, peer, failure);
     }

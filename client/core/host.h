@@ -1,9 +1,7 @@
-/* The two things that macOS and Linux tell in different ways. Both set errno on failure. */
+/* What macOS and Linux tell in different ways. */
 #pragma once
 
 #include <limits.h>
-#include <sys/types.h>
 
-/* Absolute, with symbolic links resolved. */
+/* Absolute, with symbolic links resolved. Sets errno on failure. */
 bool host_own_path(char path[PATH_MAX]);
-bool host_peer_uid(int socket_fd, uid_t *uid);

@@ -3,7 +3,6 @@ server = declare_dependency(
     'server',
     files(
       'call.c',
-      'credentials_' + platform + '.c',
       'framer.c',
       'peer.c',
       'server.c',

@@ -8,8 +8,8 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "common/credentials.h"
 #include "common/units.h"
-#include "daemon/server/credentials.h"
 #include "daemon/server/peer.h"
 #include "daemon/server/socket_file.h"
 

@@ -1,4 +1,4 @@
-#include "daemon/server/credentials.h"
+#include "common/credentials.h"
 
 #include <unistd.h>
 

@@ -1,4 +1,4 @@
-#include "daemon/server/credentials.h"
+#include "common/credentials.h"
 
 #include <sys/socket.h>
 
