@@ -30,11 +30,11 @@ static void take_baseline(RailMeter *rail, uint64_t nj, uint64_t stamp_ns, uint6
     rail->booked_ns = booked_ns;
 }
 
-/* With no stamps, a first move after a long standstill covers no one knows how long: the driver was
- * frozen since before the baseline. */
-static bool thaws(const RailMeter *rail, uint64_t nj, uint64_t read_ns) {
+/* A first move after a standstill began before the baseline, and only a stamp that stood still too
+ * can tell when. */
+static bool thaws(const RailMeter *rail, uint64_t nj, bool stamped) {
     return !rail->ever_published && rail->stood_still && nj != rail->nj &&
-           read_ns - rail->read_ns > SILENCE_NS;
+           (!stamped || rail->stamp_ran_on);
 }
 
 Amount rail_read(RailMeter *rail, RailReading read, uint64_t read_ns, uint64_t now_ns,
@@ -47,7 +47,7 @@ Amount rail_read(RailMeter *rail, RailReading read, uint64_t read_ns, uint64_t n
     /* Both ends of a span must be on one footing: the driver's stamps, or else our reads. */
     bool stamped = stamp_ns != UNREAD && rail->stamp_ns != UNREAD;
 
-    bool span_unknown = !stamped && !habits.may_idle && thaws(rail, read.nj, read_ns);
+    bool span_unknown = thaws(rail, read.nj, stamped);
     *restarted = !rail->has_baseline || read.nj < rail->nj || span_unknown;
     if (*restarted) {
         rail->ever_published |= span_unknown;
@@ -59,9 +59,10 @@ Amount rail_read(RailMeter *rail, RailReading read, uint64_t read_ns, uint64_t n
 
     uint64_t start_ns = stamped ? rail->stamp_ns : rail->read_ns;
     uint64_t end_ns = stamped ? stamp_ns : read_ns;
-    rail->stood_still |= read.nj == rail->nj && read_ns > rail->read_ns;
     bool frozen = read.nj == rail->nj && !habits.may_idle;
     bool too_short = end_ns < start_ns + (current ? 1 : SHORTEST_SPAN_NS);
+    rail->stood_still |= frozen && read_ns > rail->read_ns;
+    rail->stamp_ran_on |= frozen && stamped && !too_short;
     if (frozen || too_short) /* the next publication carries it */
         return (Amount){};
 

@@ -15,7 +15,8 @@ typedef struct {
     RailReading seen; /* the last read */
     unsigned moves_without_stamp;
     bool ever_published;
-    bool stood_still; /* at some read */
+    bool stood_still;  /* at some read, and not for being idle */
+    bool stamp_ran_on; /* while it did */
 
     uint64_t window_nj, window_span_ns; /* of the publications since the last tick */
     double power_w;                     /* the latest rate, if `has_power` */

@@ -105,6 +105,26 @@ Test(metered, a_frozen_neural_engine_is_unknown_and_an_idle_one_is_zero) {
                   "system.ane_power_w", 2);
 }
 
+/* The first batch began 10 s before the first read, and nothing says so. */
+Test(metered, a_first_batch_of_unknown_span_is_a_baseline) {
+    for (Args stamp = ARGS("'published_s':null,", ""); *stamp; stamp++) {
+        json_t *machine = parse_quoted("{'frames':[]}");
+        for (int read = 0; read <= 5; read++) {
+            int published_s = (read + 1) / 3 * 30;
+            const char *cpu = scratch_format("%s'value':%d", *stamp, 4000 * published_s);
+            const char *ane = scratch_format("%s'value':%d", *stamp, 500 * published_s);
+            add_frame(machine, json_incref(parse_quoted(scratch_format(
+                                   "{'at_s':%d,'ioreport':[%s,%s]}", 1000 + 10 * read,
+                                   energy_channel("CPU Energy", "mJ", cpu),
+                                   energy_channel("ANE", "mJ", ane)))));
+        }
+        json_t *summary = ask(replay(machine), "summary", "{}");
+        EXPECT_NUMBER(summary, "system.cpu_power_w.max", 4);
+        EXPECT_NUMBER(summary, "system.ane_power_w.max", 0.5);
+        EXPECT_NUMBER(summary, "totals.cpu_energy_j", 120);
+    }
+}
+
 Test(metered, an_invalid_value_loses_no_energy) {
     TestDaemon *daemon = replay_channel("CPU Energy", ARGS("'value':0", "'value':null"));
     EXPECT_NULL(snapshot(daemon), "system.cpu_power_w");
