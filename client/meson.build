@@ -3,6 +3,7 @@ client_core_sources = files(
   'core/channel.c',
   'core/descriptor.c',
   'core/failure.c',
+  'core/file.c',
   'core/flags.c',
   'core/help.c',
   'core/invocation.c',

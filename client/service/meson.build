@@ -2,7 +2,6 @@ command_names += 'service'
 command_sources += files(
   'agent.c',
   'command.c',
-  'file.c',
   'install.c',
   'launchctl.c',
   'launchd_host_@0@.c'.format(platform),

@@ -2,7 +2,7 @@
  * program acts as that user, so that root follows no link in a home folder and leaves no file. */
 #pragma once
 
-#include "client/service/file.h"
+#include "client/core/file.h"
 #include "client/service/launchd_host.h"
 
 typedef struct {

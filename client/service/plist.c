@@ -5,7 +5,8 @@
 #include "common/buffer.h"
 #include "common/text.h"
 
-/* A line with a {field} is written once for each of the field's values, so not at all for none. */
+/* A line with a {field} is written once for each of the field's values, so not at all for none.
+ * The word __TIME__ makes ccache 4.7 notice a change in the embedded file. */
 static const char PLIST_TEMPLATE[] = {
 #embed "../../launchd/agent.plist.in" suffix(, 0)
 };

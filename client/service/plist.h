@@ -1,7 +1,7 @@
 /* A launchd property list, from the template in launchd/. */
 #pragma once
 
-#include "client/service/file.h"
+#include "client/core/file.h"
 
 typedef struct {
     const char *label;

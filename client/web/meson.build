@@ -16,7 +16,7 @@ web_dependencies = [client_core, microhttpd, dependency('threads')]
 web_site = declare_dependency(
   link_with: static_library(
     'web_site',
-    files('../service/file.c', 'address.c', 'assets.c', 'commands.c', 'exposition.c', 'relay.c', 'site.c', 'token.c'),
+    files('address.c', 'assets.c', 'commands.c', 'exposition.c', 'relay.c', 'site.c', 'token.c'),
     c_args: strict_warnings,
     dependencies: web_dependencies,
   ),

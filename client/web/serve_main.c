@@ -1,8 +1,8 @@
 #include <unistd.h>
 
+#include "client/core/file.h"
 #include "client/core/flags.h"
 #include "client/core/program.h"
-#include "client/service/file.h"
 #include "client/show/rows.h"
 #include "client/web/commands.h"
 #include "client/web/site.h"

@@ -10,7 +10,7 @@
 
 #include <sys/random.h>
 
-#include "client/service/file.h"
+#include "client/core/file.h"
 #include "common/text.h"
 
 #define BLANKS " \t\r\n"

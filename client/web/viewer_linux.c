@@ -9,8 +9,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "client/core/file.h"
 #include "client/core/waiting.h"
-#include "client/service/file.h"
 #include "client/web/site.h"
 
 #define SUFFIX ".html"

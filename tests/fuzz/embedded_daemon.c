@@ -12,7 +12,7 @@
 #include "tests/fuzz/fuzz.h"
 
 /* An id that a fuzzer will not hit upon. */
-constexpr int64_t LAST_ID = 7046029254386353131;
+#define LAST_ID 7046029254386353131
 #define TEXT_OF(number) #number
 #define LAST_REQUEST(id) "\n{\"method\":\"status\",\"id\":" TEXT_OF(id) "}"
 

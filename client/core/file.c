@@ -1,4 +1,4 @@
-#include "client/service/file.h"
+#include "client/core/file.h"
 
 #include <errno.h>
 #include <fcntl.h>
