@@ -33,7 +33,10 @@ static atomic_int command_pid, waking_fd = -1;
 
 static void note_signal(int number, siginfo_t *info, void *) {
     int error = errno;
-    atomic_fetch_or(info->si_pid == command_pid ? &caught_from_command : &caught, BIT(number));
+    /* macOS has one slot for a signal's sender, which the command's stop or exit overwrites. */
+    bool is_child_news = info->si_code >= CLD_EXITED && info->si_code <= CLD_CONTINUED;
+    bool from_command = info->si_pid == command_pid && !is_child_news;
+    atomic_fetch_or(from_command ? &caught_from_command : &caught, BIT(number));
     send(waking_fd, "", 1, MSG_NOSIGNAL);
     errno = error;
 }

@@ -139,7 +139,7 @@ Program *lab_run(Lab *lab, Args flags, int *pid) {
     Args arguments = args_join(flags, ARGS("--job", "j", "--", "sh", "-c", gate_script()));
     Program *run = program_start((Launch){.argv = run_argv(lab->daemon, arguments)});
     WAIT_UNTIL(number_at(sim_do(lab->sim, "{}"), "blocked") > 0);
-    *pid = (int)strtol(RUN("pgrep", "-P", scratch_format("%d", run->pid)).out, nullptr, 10);
+    *pid = (int)strtol(RUN("pgrep", "-oP", scratch_format("%d", run->pid)).out, nullptr, 10);
     REQUIRE(*pid > 0, "run has no child");
     if (*pid <= HIGHEST_LAPTOP_PID)
         cr_skip_test("pid %d may be one of the simulated laptop's", *pid);

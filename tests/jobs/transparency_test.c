@@ -99,7 +99,8 @@ static void tty_open(Tty *tty, const char *script, Args command) {
     cr_assert(tty->fd >= 0 && grantpt(tty->fd) == 0 && unlockpt(tty->fd) == 0);
     const char *name = ptsname(tty->fd);
     cr_assert(name);
-    Args argv = args_join(ARGS("/bin/sh", "-c", script, "sh"), command);
+    /* The sh of macOS has job control only when it is interactive. */
+    Args argv = args_join(ARGS("/bin/sh", "-ic", script, "sh"), command);
     pid_t shell = fork();
     if (shell == 0) {
         setsid();
@@ -109,6 +110,7 @@ static void tty_open(Tty *tty, const char *script, Args command) {
             _exit(1);
         for (int standard = 0; standard <= STDERR_FILENO; standard++)
             dup2(fd, standard);
+        unsetenv("ENV");
         signal(SIGINT, SIG_DFL);
         signal(SIGTSTP, SIG_DFL);
         execv(argv[0], (char *const *)argv);
