@@ -146,7 +146,7 @@ static void print_csv(const json_t *history) {
 static void say_if_coarser(const Invocation *invocation, const json_t *history) {
     double asked_s = (double)invocation_duration_ns(invocation, &flag_step, 0) / 1e9;
     if (asked_s > 0 && field_number(history, "step_s") > asked_s * 1.001)
-        say("the steps are %s long, which is as fine as that range is held",
+        say("the steps are %s long, to fit how finely that range is held",
             format_field(UNIT_SECONDS, history, "step_s").text);
 }
 

@@ -92,7 +92,7 @@ static json_t *parse_duration(const char *text, Problem *problem) {
     uint64_t duration_ns;
     if (duration_parse(text, &duration_ns) && duration_ns > 0)
         return parse_text(text, problem);
-    problem_set(problem, "\"%s\" is not a duration such as 90s, 5m or 1h30m", text);
+    problem_set(problem, "\"%s\" is not a duration above 0, such as 90s, 5m or 1h30m", text);
     return nullptr;
 }
 

@@ -29,6 +29,9 @@ void report_print_shortfalls(const Terminal *terminal, const json_t *summary);
 /* Whether `measured_s` falls short of `covered_s` by more than the edges of windows explain. */
 bool report_falls_short(double measured_s, double covered_s);
 
+/* Whether so many apps are missing that what no row owns must not be called the display's. */
+bool report_misses_apps(const json_t *summary);
+
 /* A row's AccountMetric. Where only a part of its energy is known, that part: it must not pass for
  * the display's. */
 double report_amount(const json_t *row, int metric);

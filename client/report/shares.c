@@ -160,6 +160,11 @@ static bool covers_every_app(const json_t *summary) {
     return strcmp(field_text_or(summary, "scope", ""), "apps") == 0;
 }
 
+bool report_misses_apps(const json_t *summary) {
+    return !covers_every_app(summary) ||
+           field_number(summary, "apps_measured_s") < field_number(summary, "covered_s") * 0.9;
+}
+
 /* Returns whether there is a line for the rest. */
 static bool add_footer(Shares *shares, bool filtered) {
     double other[ACCOUNT_METRIC_COUNT];
@@ -181,7 +186,7 @@ static bool add_footer(Shares *shares, bool filtered) {
                  other, false);
     bool has_rest = shows_any(shares, rest);
     bool is_hardware = (shares->basis == ACCOUNT_ENERGY || rest[shares->basis] == 0) &&
-                       covers_every_app(shares->summary) &&
+                       !report_misses_apps(shares->summary) &&
                        shares->wholes[ACCOUNT_ENERGY].kind == WHOLE_MACHINE;
     if (has_rest)
         add_sums(shares, is_hardware ? "The rest (display etc.)" : "The rest", rest, false);
@@ -202,7 +207,7 @@ static void print_coverage(const Terminal *terminal, const json_t *summary) {
         terminal_line(terminal, STYLE_DIM,
                       "The list covers every process that lived long enough to be sampled.");
     else if (covers_every_app(summary) && report_falls_short(apps_s, covered_s))
-        terminal_line(terminal, apps_s < covered_s * 0.9 ? STYLE_WARNING : STYLE_DIM,
+        terminal_line(terminal, report_misses_apps(summary) ? STYLE_WARNING : STYLE_DIM,
                       "The list covers every app for %s of the %s (apps are read once a minute), "
                       "and only tracked processes for the remainder.",
                       format_duration(apps_s).text, format_duration(covered_s).text);

@@ -83,9 +83,9 @@ static void draw_rest(const Top *top, int line) {
     pen_write_right(&label, INK_PLAIN, draw_energy_text(top, rest_j).text);
     pen_write(&label, INK_PLAIN, "The rest");
     pen_write(&label, INK_FAINT,
-              top->whole.kind != WHOLE_MACHINE ? " of the GPU and CPU"
-              : has_scope(top, "apps")         ? " (display and so on)"
-                                               : " (unlisted apps, display and so on)");
+              top->whole.kind != WHOLE_MACHINE  ? " of the GPU and CPU"
+              : report_misses_apps(top->energy) ? " (unlisted apps, display and so on)"
+                                                : " (display and so on)");
     Formatted other =
         format_text(", besides %s of other apps", draw_energy_text(top, other_j).text);
     if (other_j > 0 && pen_fits(&label, other.text))
@@ -107,7 +107,7 @@ static void draw_reach(const Top *top, int line) {
         pen_write(&pen, INK_FAINT,
                   "Every process that lived long enough to be sampled is counted.");
     else if (report_falls_short(apps_s, covered_s))
-        pen_print(&pen, apps_s < 0.9 * covered_s ? INK_POWER : INK_FAINT,
+        pen_print(&pen, report_misses_apps(top->energy) ? INK_POWER : INK_FAINT,
                   "Every app is counted for %s of the %s: all are read once a minute.",
                   format_duration(round(apps_s)).text, format_duration(round(covered_s)).text);
     else

@@ -1,4 +1,6 @@
 /* The table of processes or apps. */
+#include <string.h>
+
 #include "client/show/field.h"
 #include "client/top/draw.h"
 #include "client/top/fetch.h"
@@ -85,6 +87,9 @@ static void draw_figure(const Top *top, Pen *cell, const Row *row, ColumnId id) 
                          : format_value(process_metrics.metrics[column->metric].unit, value);
     if (row->partial[id])
         text = format_text("%s+", text.text);
+    char *space = strchr(text.text, ' ');
+    if (space && (int)strlen(text.text) > column->width) /* It would touch its neighbour. */
+        memmove(space, space + 1, strlen(space));
     unsigned ink = value > 0 ? INK_PLAIN : INK_FAINT;
     if (value > 0 && id == layout_sorted_column(top))
         ink = column->ink | INK_BOLD;

@@ -135,6 +135,9 @@ static void join(Row *group, const Row *row, const MetricTable *table) {
     add_values(group, row, table);
     group->has_remainder |= row->has_remainder;
     group->idle &= row->idle;
+    if (row->end_elapsed_ns == NO_TIME ||
+        (group->end_elapsed_ns != NO_TIME && row->end_elapsed_ns > group->end_elapsed_ns))
+        group->end_elapsed_ns = row->end_elapsed_ns;
     if (row->has_remainder)
         return;
     group->count++;
@@ -142,15 +145,15 @@ static void join(Row *group, const Row *row, const MetricTable *table) {
     group->app = strcmp(group->app, row->app) == 0 ? group->app : "";
     if (row->start_elapsed_ns < group->start_elapsed_ns)
         group->start_elapsed_ns = row->start_elapsed_ns;
-    if (row->end_elapsed_ns == NO_TIME ||
-        (group->end_elapsed_ns != NO_TIME && row->end_elapsed_ns > group->end_elapsed_ns))
-        group->end_elapsed_ns = row->end_elapsed_ns;
 }
 
 static void group_rows(Rows *rows, const MetricTable *table, Grouping by) {
     for (size_t i = 0; i < rows->count; i++) {
         Row *row = &rows->items[i];
-        row->name = by == BY_APP && row->app[0] ? row->app : row->name;
+        if (by == BY_APP && row->app[0] && strcmp(row->app, row->name) != 0) {
+            row->name = row->app;
+            row->script = ""; /* "Terminal train.py" would claim all that the terminal ran */
+        }
         row->key = row->has_remainder; /* a remainder comes last in its group */
     }
     ARRAY_SORT(rows, compare_names);

@@ -94,6 +94,11 @@ Test(report, a_list_of_gpu_clients_does_not_pass_for_the_whole_truth) {
     EXPECT_CONTAINS(line_with(text, "The rest"), "The rest 18.0 Wh 90.0%");
 }
 
+Test(report, apps_that_are_not_read_yet_do_not_pass_for_the_display) {
+    const char *text = printed(an_hour("{'apps_measured_s':600}"), "energy_j", 0);
+    cr_expect_str_eq(line_with(text, "The rest"), "The rest 4.00 Wh 20.0% 0 s");
+}
+
 Test(report, an_empty_range_shows_no_figure) {
     cr_expect_str_eq(
         printed(an_hour("{'from':null,'to':null,'since':5,'until':9}"), nullptr, 0),

@@ -154,3 +154,17 @@ Test(apps, without_their_counters_the_scope_says_so) {
     EXPECT_NULL(summary, "battery");
     EXPECT_NULL(summary, "totals.system_energy_j");
 }
+
+Test(apps, an_app_has_neither_the_script_nor_the_exit_of_its_one_tracked_process) {
+    uint64_t client;
+    Mac *mac = mac_with_apps(&client);
+    mac_set(mac, "processes.42.script", "'train.py'");
+    run_minutes(mac, client, 1, 60);
+    mac_kill(mac, TRAINER);
+    use(mac, TERMINAL, 60, 240, 0);
+    mark_read_at(mac, 120);
+    mac_read(mac, (MacStep){.after_s = 60});
+    json_t *summary = answer_of(mac, "summary", "{'by':'app'}");
+    EXPECT_NULL(summary, "processes[name=Terminal].script");
+    EXPECT_NULL(summary, "processes[name=Terminal].end_time");
+}
