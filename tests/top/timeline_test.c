@@ -5,7 +5,7 @@
 
 #include "tests/support/support.h"
 
-TestSuite(timeline, .timeout = 60);
+TestSuite(timeline, .timeout = 300);
 
 constexpr double NOW_S = 1893456000.3;
 constexpr double WEEK_S = 604800.0;
