@@ -47,7 +47,7 @@ static void print_span_held(const Terminal *terminal, const json_t *summary) {
                       format_duration(resolution_s).text);
 }
 
-void report_print_range(const Terminal *terminal, const json_t *summary) {
+static void print_range(const Terminal *terminal, const json_t *summary) {
     double from_s = field_number(summary, "from");
     double to_s = field_number(summary, "to");
     double covered_s = field_number(summary, "covered_s");
@@ -61,7 +61,7 @@ void report_print_range(const Terminal *terminal, const json_t *summary) {
                       format_duration(covered_s).text);
 }
 
-void report_print_battery(const Terminal *terminal, const json_t *summary) {
+static void print_battery(const Terminal *terminal, const json_t *summary) {
     const json_t *battery = json_object_get(summary, "battery");
     double from = field_number(battery, "from_percent");
     double to = field_number(battery, "to_percent");
@@ -109,7 +109,7 @@ static void add_statistic(Facts *facts, const json_t *summary, const char *befor
         format_metric(&system_metrics.metrics[metric], statistic(summary, metric, which)), after);
 }
 
-void report_print_conditions(const Terminal *terminal, const json_t *summary) {
+static void print_conditions(const Terminal *terminal, const json_t *summary) {
     Facts gpu = {terminal, .label = "GPU"};
     add_statistic(&gpu, summary, "", SYSTEM_GPU_PERCENT, "avg", " busy");
     add_statistic(&gpu, summary, "", SYSTEM_GPU_POWER, "avg", "");
@@ -126,7 +126,7 @@ void report_print_conditions(const Terminal *terminal, const json_t *summary) {
     facts_end(&cpu);
 }
 
-void report_print_shortfalls(const Terminal *terminal, const json_t *summary) {
+static void print_shortfalls(const Terminal *terminal, const json_t *summary) {
     double covered_s = field_number(summary, "covered_s");
     Unknowns unknowns = {};
     for (size_t i = 0; i < COUNT_OF(totals); i++) {
@@ -163,14 +163,14 @@ void report_print(const Terminal *terminal, const json_t *summary, ReportOptions
         print_emptiness(terminal, summary);
         return;
     }
-    report_print_range(terminal, summary);
+    print_range(terminal, summary);
     fputc('\n', terminal->out);
-    report_print_battery(terminal, summary);
+    print_battery(terminal, summary);
     report_print_energy(terminal, summary);
-    report_print_conditions(terminal, summary);
+    print_conditions(terminal, summary);
     fputc('\n', terminal->out);
     report_print_shares(terminal, summary, options);
-    report_print_shortfalls(terminal, summary);
+    print_shortfalls(terminal, summary);
 }
 
 void report_print_csv(FILE *out, const json_t *summary) {

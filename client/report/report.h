@@ -1,4 +1,4 @@
-/* A summary for people, from the top down. A job's report is made of the same pieces. */
+/* A summary for people, from the top down. A job's report shares two of its pieces. */
 #pragma once
 
 #include <jansson.h>
@@ -10,21 +10,12 @@ typedef struct {
     bool filtered;    /* `other` holds what a filter left out */
 } ReportOptions;
 
-/* All of the pieces below, in order. */
 void report_print(const Terminal *terminal, const json_t *summary, ReportOptions options);
 
-/* From when to when, and a plain line if less is held than was asked for, or the machine slept. */
-void report_print_range(const Terminal *terminal, const json_t *summary);
-/* The charge that the battery lost. */
-void report_print_battery(const Terminal *terminal, const json_t *summary);
 /* The whole machine's energy and its rails', from `totals` and `measured_s`. */
 void report_print_energy(const Terminal *terminal, const json_t *summary);
-/* How the GPU and CPU ran, from `system`: use, clock, temperature, throttling. */
-void report_print_conditions(const Terminal *terminal, const json_t *summary);
 /* Each row's share, then the others, the rest and the total, and what the list covers. */
 void report_print_shares(const Terminal *terminal, const json_t *summary, ReportOptions options);
-/* A plain line for the totals that were measured over only part of `covered_s`, or not at all. */
-void report_print_shortfalls(const Terminal *terminal, const json_t *summary);
 
 /* Whether `measured_s` falls short of `covered_s` by more than the edges of windows explain. */
 bool report_falls_short(double measured_s, double covered_s);

@@ -22,7 +22,7 @@ static const uint64_t shown_metrics =
 
 static Held read_held(const json_t *status) {
     Held held = {.interval_s = fmax(field_number(status, "interval_s"), 0.001)};
-    held.oldest_s = field_number(status, "time") - held.interval_s;
+    held.oldest_s = field_number(status, "time");
     const json_t *tiers = json_object_get(json_object_get(status, "history"), "tiers");
     for (size_t i = 0; i < json_array_size(tiers) && held.tier_count < MOST_TIERS; i++) {
         const json_t *tier = json_array_get(tiers, i);

@@ -40,7 +40,7 @@ static int at_most(int value, int most) {
     return value < most ? value : most;
 }
 
-bool layout_has_gpu(const Top *top) {
+static bool knows_gpu(const Top *top) {
     for (size_t i = 0; i < COUNT_OF(gpu_charts); i++)
         if (top->known & METRIC_BIT(gpu_charts[i].metric))
             return true;
@@ -63,7 +63,7 @@ static void add_known_charts(Top *top, const Chart *charts, size_t count, int mo
 
 static void choose_charts(Top *top, int lines) {
     Layout *layout = &top->layout;
-    bool has_gpu = layout_has_gpu(top);
+    bool has_gpu = knows_gpu(top);
     if (top->details.is_open) {
         for (size_t i = has_gpu ? 0 : 2; i < COUNT_OF(process_charts); i++)
             layout->charts[layout->chart_count++] = process_charts[i];
@@ -106,7 +106,7 @@ bool layout_offers(const Top *top, ColumnId id) {
     if (!column_applies(id, top->by_app))
         return false;
     if (id == COLUMN_GPU)
-        return layout_has_gpu(top);
+        return knows_gpu(top);
     return id == COLUMN_PID || id == COLUMN_NAME || id == COLUMN_CPU || id == COLUMN_MEMORY ||
            id == COLUMN_RESIDENT || (top->listing.known & METRIC_BIT(id));
 }
@@ -115,7 +115,7 @@ ColumnId layout_sorted_column(const Top *top) {
     ColumnId sort = top_sort(top);
     if (layout_offers(top, sort))
         return sort;
-    return !top->by_app && layout_has_gpu(top) ? COLUMN_GPU : COLUMN_CPU;
+    return !top->by_app && knows_gpu(top) ? COLUMN_GPU : COLUMN_CPU;
 }
 
 static void share_columns(Top *top) {
@@ -155,7 +155,7 @@ void layout_plan(Top *top) {
     *layout = (Layout){.charts_line = 2 + air};
     int free_lines = top->screen.lines - FIXED_LINES - 2 * air;
     bool lists_apps = top->by_app && !top->details.is_open;
-    int twentieths = lists_apps || !layout_has_gpu(top) ? 9 : 12;
+    int twentieths = lists_apps || !knows_gpu(top) ? 9 : 12;
     int lines = at_most((free_lines * twentieths + (lists_apps ? 0 : 10)) / 20, MOST_CHART_LINES);
     if (top->details.is_open)
         lines = at_most(lines, free_lines - 8);

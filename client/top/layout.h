@@ -6,8 +6,6 @@
 void layout_plan(Top *top);
 /* Where the sparklines, or the apps' shares, start. */
 int layout_graph_column(const Top *top);
-/* Whether any figure of a GPU has been known. */
-bool layout_has_gpu(const Top *top);
 bool layout_has_chart(const Top *top, int system_metric);
 /* What the rows are in the order of: where the chosen column is unknown, its tie-break. */
 ColumnId layout_sorted_column(const Top *top);

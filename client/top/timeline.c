@@ -10,7 +10,8 @@ static const double steps_s[] = {1,   2,   5,   10,   15,   30,   60,   120,
                                  240, 600, 900, 1800, 3600, 7200, 10800};
 constexpr int LAST_ZOOM = COUNT_OF(steps_s) - 1;
 
-int64_t grid_step_of(const Grid *grid, double time_s) {
+/* A step holds its end, and not its start. */
+static int64_t grid_step_of(const Grid *grid, double time_s) {
     return (int64_t)ceil((time_s - grid->phase_s) / grid->step_s);
 }
 

@@ -10,8 +10,6 @@ typedef struct {
     int columns;
 } Grid;
 
-/* A step holds its end, and not its start. */
-int64_t grid_step_of(const Grid *grid, double time_s);
 /* Below 0, or from `columns` up, if the moment is out of sight. */
 int64_t grid_column_of(const Grid *grid, double time_s);
 double grid_end_s(const Grid *grid, int column);

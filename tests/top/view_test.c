@@ -55,6 +55,15 @@ Test(view, opens_with_full_charts_and_the_present) {
     pane_quit(pane);
 }
 
+Test(view, a_daemon_with_one_short_window_opens_at_seconds) {
+    Mac *mac = mac_create();
+    mac_baseline(mac);
+    mac_read(mac, (MacStep){.after_s = 0.998});
+    Pane pane = pane_open(mac_replay(mac), (PaneSetup){});
+    SEE(pane, "^ 1m by 1 s ");
+    pane_quit(pane);
+}
+
 Test(view, the_cursor_shows_who_ran_then) {
     Pane pane = pane_open(busy_minute(), (PaneSetup){});
     SEE(pane, "python");
