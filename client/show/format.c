@@ -171,8 +171,8 @@ Formatted format_id(const json_t *object, const char *key) {
 }
 
 Formatted format_process_name(const json_t *row) {
-    const char *name = field_text(row, "name");
-    const char *script = field_text(row, "script");
-    return format_text("%s%s%s", name && *name ? name : "-", script ? " " : "",
-                       script ? script : "");
+    const char *name = field_text_or(row, "name", "");
+    name = *name ? name : "-";
+    const char *script = field_text_or(row, "script", name);
+    return strcmp(script, name) == 0 ? format_text("%s", name) : format_text("%s %s", name, script);
 }

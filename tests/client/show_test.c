@@ -139,3 +139,10 @@ Test(show, a_crowded_chart_keeps_peaks) {
     EXPECT_CONTAINS(text, "Jan 04");
     cr_expect_leq(widest_line(text), 80);
 }
+
+Test(show, a_script_is_named_unless_it_is_the_name) {
+    Formatted name = format_process_name(parse_quoted("{'name':'python','script':'a.py'}"));
+    cr_expect_str_eq(name.text, "python a.py");
+    name = format_process_name(parse_quoted("{'name':'meson','script':'meson'}"));
+    cr_expect_str_eq(name.text, "meson");
+}
