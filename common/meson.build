@@ -2,14 +2,12 @@ common_sources = files(
   'alloc.c',
   'array.c',
   'buffer.c',
-  'credentials_' + platform + '.c',
   'duration.c',
   'metric_json.c',
   'metrics.c',
   'moment.c',
   'problem.c',
   'socket_path.c',
-  'socket_path_' + platform + '.c',
   'text.c',
 )
 
@@ -17,6 +15,8 @@ common = declare_dependency(
   link_with: static_library(
     'common',
     common_sources,
+    'credentials_' + platform + '.c',
+    'socket_path_' + platform + '.c',
     c_args: strict_warnings,
     include_directories: root,
     dependencies: [jansson, libm],

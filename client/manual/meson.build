@@ -23,6 +23,8 @@ else
     command_sources,
     command_table,
     '../core/host_@0@.c'.format(builder),
+    '../../common/credentials_@0@.c'.format(builder),
+    '../../common/socket_path_@0@.c'.format(builder),
     c_args: [
       builder == 'darwin' ? '-D_DARWIN_C_SOURCE' : '-D_GNU_SOURCE',
       '-DGPUPROC_VERSION="@0@"'.format(meson.project_version()),
