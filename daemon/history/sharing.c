@@ -67,10 +67,9 @@ void sharing_give(Sharing *sharing, const Meter *meter, const Bucket *leaf, Slic
         fmin(round((double)unowned * sharing->owned_part), (double)sharing->quanta_left);
 
     double weights = amount_is_measured(shared->late) ? weigh_by_time(sharing, meter, booking) : 0;
-    /* A late rail is spread evenly, which would hand a trainer's energy to whoever ran in its
-     * pauses. */
-    if (weights == 0 || amount_is_measured(meter->totals[TOTAL_GPU_NJ].late))
-        weights = weigh_by_debt(sharing, weights, energy);
+    /* Time alone would hand a trainer's energy to whoever ran between its long command buffers, or
+     * in its pauses if a late rail was spread evenly. */
+    weights = weigh_by_debt(sharing, weights, energy);
 
     double weighed = 0;
     uint64_t given = 0;

@@ -96,6 +96,9 @@ static Amount measure(Client *client, const uint64_t *queues_ns, size_t count, u
     client->queues_ns.count = count;
     client->has_baseline = true;
     client->was_busy = gain.value > 0;
+    if (client->was_busy)
+        client->next_buffer_due_ns =
+            gain.value > now_ns - gain.from_ns ? now_ns + 2 * gain.value : 0;
     client->read_ns = now_ns;
     return gain;
 }
@@ -131,6 +134,8 @@ static Amount read_client(ClientTable *table, const ClientReading *read, const R
                timeline->now_ns - client->read_ns < PATIENCE_NS) {
         table->incomplete = true;
     }
+    table->awaits_buffer |= gain.value == 0 && timeline->now_ns < client->next_buffer_due_ns &&
+                            client->owner->end_elapsed_ns == NO_TIME;
     client->owner->gpu_blind |= !amount_is_measured(gain);
     client->owner->gpu_unreadable |= !read->queues_read;
     if (gain.value > 0)
@@ -160,7 +165,7 @@ Amount client_table_read(ClientTable *table, ProcessTable *processes, const Read
     if (table->ever_read && reading->clients.count == 0)
         total = (Amount){0, table->read_ns, now_ns};
     table->has_baseline |= reading->clients.count == 0;
-    table->incomplete = false;
+    table->incomplete = table->awaits_buffer = false;
     for (size_t i = 0; i < reading->clients.count; i++)
         amount_merge(&total, read_client(table, &reading->clients.items[i], reading, timeline));
 

@@ -7,6 +7,8 @@
 
 /* Walk after walk may be doubted, each for another client. */
 constexpr uint64_t LONGEST_DOUBT_NS = 10 * NS_PER_S;
+/* A command buffer that runs from one reading to the next leaves the GPU no time to idle. */
+constexpr double AMID_BUFFER_PERCENT = 90;
 /* How long the apps' remainders wait for the processes that they must be set against. */
 constexpr uint64_t PROCESSES_GRACE_NS = 300 * NS_PER_S;
 
@@ -99,7 +101,9 @@ static void read_system_power(Meter *meter, const Reading *reading) {
 static void share_gpu_energy(Meter *meter) {
     Amount energy = meter->totals[TOTAL_GPU_NJ].step;
     amount_merge(&meter->claims.unpaid_nj, energy);
-    bool doubted = meter->clients.doubtful &&
+    meter->amid_buffer = meter->clients.awaits_buffer &&
+                         residency_active_percent(&meter->step_states) >= AMID_BUFFER_PERCENT;
+    bool doubted = (meter->clients.doubtful || meter->amid_buffer) &&
                    energy.until_ns - meter->claims.unpaid_nj.from_ns <= LONGEST_DOUBT_NS;
     if (amount_is_measured(energy) && amount_is_measured(meter->totals[TOTAL_GPU_NS].step) &&
         !meter->clients.incomplete && !doubted)
@@ -166,13 +170,13 @@ bool meter_add(Meter *meter, const Reading *reading) {
     if (meter->rails[RAIL_GPU].has_baseline)
         claims_earn(&meter->processes, &meter->apps, meter->timeline.now_ns);
     read_rails(meter, reading);
+    read_gpu_states(meter, reading);
     if (had_clients)
         share_gpu_energy(meter);
     if (apps_fresh && meter->apps.has_energy)
         meter->rail_beside_apps_nj += meter->totals[TOTAL_GPU_NJ].step.value;
 
     read_system_power(meter, reading);
-    read_gpu_states(meter, reading);
 
     bool is_first = meter->timeline.now_ns == meter->timeline.first_ns;
     meter->window_closed = reading->tick && meter->timeline.now_ns > meter->timeline.window_ns;

@@ -51,6 +51,7 @@ typedef struct {
     Flow totals[TOTAL_FLOW_COUNT];
 
     Claims claims;
+    bool amid_buffer; /* the GPU is busy with work whose time has not been credited yet */
     uint64_t rail_beside_apps_nj; /* the GPU rail's gain while the apps' counters were read too */
 
     Residency step_states, step_throttle; /* from reading to reading */

@@ -68,12 +68,18 @@ static void measure(const Meter *meter, const Process *process, SampleProcess *r
         values[PROCESS_GPU_POWER] *= app_table_cost(&meter->apps, process, timeline->now_ns);
 }
 
+static bool passed_amid_buffer(const Meter *meter) {
+    return meter->amid_buffer && meter->claims.unpaid_nj.from_ns <= meter->timeline.window_ns;
+}
+
 static void share_gpu_power(Meter *meter) {
     Sample *sample = &meter->sample;
     double weights = 0;
     for (size_t i = 0; i < sample->processes.count; i++)
         weights += fmax(sample->processes.items[i].values[PROCESS_GPU_POWER], 0);
-    double power_w = meter->clients.incomplete ? NAN : sample->system[SYSTEM_GPU_POWER];
+    double power_w = meter->clients.incomplete || passed_amid_buffer(meter)
+                         ? NAN
+                         : sample->system[SYSTEM_GPU_POWER];
     for (size_t i = 0; i < sample->processes.count; i++)
         sample->processes.items[i].values[PROCESS_GPU_POWER] *=
             weights > 0 ? power_w / weights : power_w;
@@ -82,6 +88,8 @@ static void share_gpu_power(Meter *meter) {
 static const char *gpu_reason(const Meter *meter, ProcessMetric metric) {
     if (metric == PROCESS_GPU_POWER && isnan(meter->sample.system[SYSTEM_GPU_POWER]))
         return meter->sample.system_reasons[SYSTEM_GPU_POWER];
+    if (metric == PROCESS_GPU_POWER && passed_amid_buffer(meter))
+        return "a long command buffer is running, and its time is credited when it ends";
     return "a GPU client's time could not be read, or has no baseline yet";
 }
 

@@ -163,3 +163,41 @@ Test(shares, counters_that_stay_at_zero_leave_it_to_gpu_time) {
     }
     EXPECT_NUMBER(summary_of(apps.mac), TRAINER_ROW ".gpu_energy_j", 180);
 }
+
+/* The trainer keeps the GPU busy at 30 W, and is credited every third second. */
+static void run_long_buffers(TwoApps *apps, int seconds) {
+    for (int second = 0; second < seconds; second++) {
+        mac_use_gpu(apps->mac, apps->trainer, (int)mac_awake_s(apps->mac) % 3 == 2 ? 2.97 : 0);
+        mac_use_gpu(apps->mac, apps->browser, 0.01);
+        mac_read(apps->mac, (MacStep){.gpu_j = 30, .gpu_busy = 1});
+    }
+}
+
+Test(shares, energy_waits_for_a_long_command_buffer) {
+    TwoApps apps = two_apps();
+    run_long_buffers(&apps, 4);
+    json_t *snapshot = snapshot_of(apps.mac);
+    EXPECT_NULL(snapshot, "processes[pid=7].gpu_power_w");
+    EXPECT_CONTAINS(show_json(value_at(snapshot, "unavailable")), "long command buffer");
+
+    run_long_buffers(&apps, 29);
+    json_t *summary = answer_of(apps.mac, "summary", "{'since':'30s'}");
+    EXPECT_NEAR(summary, TRAINER_ROW ".gpu_energy_j", 891, 0.01);
+    EXPECT_NEAR(summary, "processes[pid=7].gpu_energy_j", 9, 0.01);
+    expect_conserved(summary);
+}
+
+Test(shares, no_buffer_is_awaited_on_an_idle_gpu_or_for_long) {
+    for (int busy = 0; busy <= 1; busy++) {
+        TwoApps apps = two_apps();
+        run_long_buffers(&apps, 6);
+        int seconds = busy ? 6 : 1;
+        for (int second = 0; second < seconds; second++) {
+            mac_use_gpu(apps.mac, apps.browser, busy ? 1 : 0.1);
+            mac_read(apps.mac, (MacStep){.gpu_j = 5, .gpu_busy = busy ? 1 : 0.1});
+        }
+        EXPECT_NUMBER(snapshot_of(apps.mac), "processes[pid=7].gpu_power_w", 5);
+        EXPECT_NUMBER(answer_of(apps.mac, "summary", scratch_format("{'since':'%ds'}", seconds)),
+                      "processes[pid=7].gpu_energy_j", 5 * seconds);
+    }
+}
