@@ -5,6 +5,7 @@
 #include "daemon/methods/span.h"
 
 constexpr int DEFAULT_LIMIT = 20;
+constexpr size_t LEAST_ROWS_CUT = 128;
 
 typedef struct {
     const Engine *engine;
@@ -16,6 +17,7 @@ typedef struct {
     UseSet uses_of_rows; /* that some row has */
 
     Rows rows;
+    size_t omitted;
     double owned[USE_COUNT]; /* by every row, listed or not */
     double other[USE_COUNT];
 } Summary;
@@ -73,17 +75,29 @@ static void fill_row(Row *row, const Summary *summary, const Identity *identity,
     account_row_set_peaks(row, (double)account->gpu_peak / PEAK_QUANTA_PER_PERCENT, sizes_bytes);
 }
 
+/* Sorts the rows, and moves those past the limit to `other`. */
+static void cut_rows(Summary *summary) {
+    Rows *rows = &summary->rows;
+    size_t shown = rows_arrange(rows, &account_metrics, &summary->query);
+    for (size_t i = shown; i < rows->count; i++)
+        account_row_add_hidden(&rows->items[i], false, summary->other);
+    summary->omitted += rows->count - shown;
+    rows->count = shown;
+}
+
+/* A week has thousands of processes. Unless they are to be grouped, few need be held at once. */
+static bool has_rows_to_spare(const Summary *summary) {
+    const RowQuery *query = &summary->query;
+    return query->by == BY_PROCESS && query->limit > 0 &&
+           summary->rows.count >= 2 * query->limit + LEAST_ROWS_CUT;
+}
+
 static void choose_rows(Summary *summary) {
     const Roster *roster = &summary->engine->history.roster;
     uint64_t owned[USE_COUNT];
     uint64_t other[USE_COUNT];
     memcpy(owned, summary->sum.other, sizeof owned);
     memcpy(other, summary->sum.other, sizeof other);
-
-    size_t present = 0;
-    for (size_t i = 0; i < roster->all.count; i++)
-        present += summary->sum.accounts[i].present;
-    ARRAY_RESERVE(&summary->rows, present);
 
     for (size_t i = 0; i < roster->all.count; i++) {
         const Identity *identity = &roster->all.items[i];
@@ -93,6 +107,8 @@ static void choose_rows(Summary *summary) {
         bool chosen = span_chooses(&summary->span, &summary->query.filter, identity);
         if (chosen)
             fill_row(ARRAY_PUSH(&summary->rows), summary, identity, account);
+        if (has_rows_to_spare(summary))
+            cut_rows(summary);
         for (int use = 0; use < USE_COUNT; use++) {
             owned[use] += account->uses[use];
             other[use] += chosen ? 0 : account->uses[use];
@@ -101,8 +117,9 @@ static void choose_rows(Summary *summary) {
     }
     for (int use = 0; use < USE_COUNT; use++) {
         summary->owned[use] = use_from_quanta(use, owned[use]);
-        summary->other[use] = use_from_quanta(use, other[use]);
+        summary->other[use] += use_from_quanta(use, other[use]);
     }
+    cut_rows(summary);
 }
 
 static double stored_energy_j(const SystemUse *system, Total total) {
@@ -208,9 +225,8 @@ static void reply(Summary *summary, Call *call) {
     free(summary->sum.accounts);
 
     Rows *rows = &summary->rows;
-    size_t shown = rows_arrange(rows, &account_metrics, &summary->query);
     for (size_t i = 0; i < rows->count; i++)
-        account_row_add_hidden(&rows->items[i], i < shown, summary->other);
+        account_row_add_hidden(&rows->items[i], true, summary->other);
 
     json_t *head = result_create(engine);
     set_extent(head, summary);
@@ -219,13 +235,13 @@ static void reply(Summary *summary, Call *call) {
     set_totals(head, summary);
     json_t *unavailable = account_unavailable_json(engine, json_object_get(head, "totals"), system);
     explain_unattributed(head, unavailable);
-    rows_explain(rows, shown, &account_metrics, true, unavailable);
+    rows_explain(rows, rows->count, &account_metrics, true, unavailable);
     json_object_set_new(head, "unavailable", unavailable);
-    result_set_count(head, "omitted", rows->count - shown);
+    result_set_count(head, "omitted", summary->omitted);
 
     Buffer out = {};
     ResultList list = result_list_begin(&out, head, "processes");
-    for (size_t i = 0; i < shown; i++)
+    for (size_t i = 0; i < rows->count; i++)
         result_list_add(&list, row_json(&rows->items[i], &account_metrics, true, engine));
     ARRAY_FREE(rows);
     result_list_reply(&list, call);

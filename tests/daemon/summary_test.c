@@ -190,3 +190,24 @@ Test(summary, only_age_past_a_week_drops_amounts) {
     mac_read(mac, (MacStep){.asleep_s = 86400 * 2, .gpu_j = 200});
     EXPECT_NUMBER(summary_of(mac), "totals.gpu_energy_j", 300);
 }
+
+Test(summary, a_limit_keeps_the_head_of_the_whole_list_however_long) {
+    Mac *mac = mac_create();
+    Dice dice = {3};
+    mac_baseline(mac);
+    for (int pid = 100; pid < 700; pid++)
+        mac_use_gpu(mac, mac_spawn(mac, pid, scratch_format("p%d", (int)dice_below(&dice, 900))),
+                    0.001 * (double)(1 + dice_below(&dice, 200)));
+    mac_read(mac, (MacStep){.gpu_j = 900});
+    TestDaemon *daemon = mac_replay(mac);
+    for (Args sort = ARGS("gpu_time_s", "name", "pid"); *sort; sort++) {
+        json_t *whole = ask(daemon, "summary", "{'sort':'%s','limit':0}", *sort);
+        json_t *head = ask(daemon, "summary", "{'sort':'%s','limit':7}", *sort);
+        EXPECT_NUMBER(head, "omitted", 593);
+        expect_conserved(head);
+        for (int i = 0; i < 7; i++) {
+            const char *row = scratch_format("processes[%d]", i);
+            cr_expect(json_equal(value_at(head, row), value_at(whole, row)), "%s %s", *sort, row);
+        }
+    }
+}
