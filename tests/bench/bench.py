@@ -21,7 +21,10 @@ import tempfile
 import time
 from contextlib import ExitStack, closing
 from functools import partial
+from http import HTTPStatus
+from http.client import HTTPConnection
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import loads
 from report import SCALES, Budget, Figure, Report
@@ -125,6 +128,28 @@ def time_first_screen(daemon: Daemon) -> Figure:
     return ours, floor
 
 
+def time_scrape(daemon: Daemon) -> Figure:
+    command = daemon.command("serve", "--listen", "127.0.0.1:0")
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as serve:
+        try:
+            port = urlsplit(serve.stdout.readline() if serve.stdout else b"").port
+            if not port:
+                raise Failure("it did not start")
+            token = Path(f"{daemon.path}.token").read_text().strip()
+
+            def get(path: str) -> None:
+                with closing(HTTPConnection("127.0.0.1", port)) as server:
+                    server.request("GET", path, headers={"Authorization": f"Bearer {token}"})
+                    reply = server.getresponse()
+                    if not reply.read() or reply.status != HTTPStatus.OK:
+                        raise Failure(f"{path} gave {reply.status}")
+
+            ours, floor = race_us(partial(get, "/metrics"), partial(get, "/icon.svg"))
+            return ours, floor
+        finally:
+            serve.terminate()
+
+
 def replay_cost(rig: Rig, readings: int, scale: int) -> Figure:
     path = rig.folder / "short.jsonl"
     loads.write_recording(path, [1] * readings, scale, SEED)
@@ -187,6 +212,8 @@ def bench_replay(rig: Rig, report: Report, scale: int) -> None:
         for line in REPLAY_COMMANDS:
             report.add(line, partial(beside_true, daemon.command(*line.split())), "true")
         report.add("top, to its first screen", partial(time_first_screen, daemon), "true")
+        if (rig.build / "client/web/gpuproc-serve").exists():
+            report.add("serve, a scrape", partial(time_scrape, daemon), "its icon")
 
 
 def tick_cost(daemon: Daemon, seconds: int = 10) -> Figure:

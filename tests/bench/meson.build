@@ -9,6 +9,6 @@ benchmark(
   'bench',
   python,
   args: ['-B', files('bench.py'), meson.project_build_root()],
-  depends: [gpuproc_top, gpuprocctl, gpuprocd, simmac_record, stopwatch],
+  depends: web_programs + [gpuproc_top, gpuprocctl, gpuprocd, simmac_record, stopwatch],
   timeout: 3600,
 )
