@@ -33,6 +33,16 @@ static bool only_reads(const char *verb) {
     return strcmp(verb, "GET") == 0 || strcmp(verb, "HEAD") == 0;
 }
 
+/* Ignoring `?since=1h` would pass the whole history off as that hour. */
+static Reply route_method(const Site *site, struct MHD_Connection *connection, const char *method) {
+    const char *params = MHD_lookup_connection_value(connection, MHD_GET_ARGUMENT_KIND, "params");
+    if (MHD_get_connection_values(connection, MHD_GET_ARGUMENT_KIND, nullptr, nullptr) >
+        (params ? 1 : 0))
+        return reply_error(MHD_HTTP_BAD_REQUEST,
+                           "the query takes only params, as in ?params={\"since\":\"1h\"}");
+    return relay_method(&site->socket_path, method, params);
+}
+
 /* The page's own files hold no data, and must load for the page to send the token. That is never a
  * cookie, which a browser would also send to every other port of the machine. */
 static Reply route(const Site *site, struct MHD_Connection *connection, const char *path,
@@ -53,9 +63,7 @@ static Reply route(const Site *site, struct MHD_Connection *connection, const ch
     if (strcmp(path, "/metrics") == 0)
         return relay_metrics(&site->socket_path);
     if (text_skip(&path, "/api/"))
-        return relay_method(
-            &site->socket_path, path,
-            MHD_lookup_connection_value(connection, MHD_GET_ARGUMENT_KIND, "params"));
+        return route_method(site, connection, path);
     return reply_error(MHD_HTTP_NOT_FOUND, "there is nothing at that path");
 }
 

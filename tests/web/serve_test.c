@@ -114,7 +114,10 @@ Test(serve, is_read_only) {
 
 Test(serve, says_what_is_wrong_with_params) {
     Served served = serve_demo(nullptr);
-    EXPECT_STATUS(serve_request(served, "api/summary?params=[", nullptr), 400);
+    for (Args query = ARGS("params=[", "since=1h", "params", "params=%7B%7D&limit=1"); *query;
+         query++)
+        EXPECT_STATUS(serve_request(served, scratch_format("api/summary?%s", *query), nullptr),
+                      400);
     Response response = serve_request(
         served, "api/summary", ARGS("-G", "--data-urlencode", "params={\"since\":\"yesterdy\"}"));
     EXPECT_STATUS(response, 400);
@@ -152,7 +155,7 @@ Test(serve, answers_many_at_once) {
     Outcome outcome = RUN("curl", "-q", "-sS", "--noproxy", "*", "--fail", "--fail-early",
                           "--parallel", "--parallel-immediate", "--parallel-max", "20", "-H",
                           scratch_format("Authorization: Bearer %s", served.token),
-                          scratch_format("%s{metrics,api/status}?[1-30]", served.url));
+                          scratch_format("%s{metrics,api/status}#[1-30]", served.url));
     cr_expect_eq(outcome.status, 0, "%s", outcome.err);
     cr_expect_eq(program_stop(served.program, SIGTERM).status, 0);
 }
