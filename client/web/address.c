@@ -43,6 +43,9 @@ static bool split(Parts *parts, const char *typed) {
     }
     if (colon)
         *colon = '\0';
+    size_t length = strlen(host);
+    if (length > 1 && host[length - 1] == '.')
+        host[length - 1] = '\0'; /* as Bonjour writes a name */
     bool only_port = !colon && consists_of(host, DIGITS);
     parts->host = only_port ? "" : host;
     parts->port = only_port ? host : colon ? colon + 1 : "";
@@ -76,6 +79,11 @@ bool address_parse(Address *address, const char *typed, Problem *problem) {
     memcpy(&address->socket, chosen->ai_addr, chosen->ai_addrlen);
     freeaddrinfo(found);
     return true;
+}
+
+bool address_has_host(const char *typed) {
+    Parts parts;
+    return split(&parts, typed) && *parts.host;
 }
 
 bool address_is_loopback(const Address *address) {

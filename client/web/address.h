@@ -22,6 +22,8 @@ typedef struct {
 
 /* PORT, HOST or HOST:PORT, also as a URL. With no host it is loopback, never every interface. */
 bool address_parse(Address *address, const char *typed, Problem *problem);
+/* Whether it is HOST or HOST:PORT. No name is looked up. */
+bool address_has_host(const char *typed);
 bool address_is_loopback(const Address *address);
 /* Returns the socket, or -1. Port 0 becomes the one that the system chose. */
 int address_listen(Address *address, Problem *problem);

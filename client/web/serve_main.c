@@ -35,6 +35,12 @@ static int run(const Invocation *invocation, Session *session) {
     do {
         const char *host =
             invocation_nth_text(invocation, &serve_flag_allow_host, (int)hosts.count);
+        if (host && !address_has_host(host)) {
+            ARRAY_FREE(&hosts);
+            return fail(EXIT_USAGE,
+                        "--allow-host: \"%s\" is not one host name; repeat the flag for each",
+                        host);
+        }
         *ARRAY_PUSH(&hosts) = host;
     } while (hosts.items[hosts.count - 1]);
     site.allowed_hosts = hosts.items;

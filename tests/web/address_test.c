@@ -60,6 +60,7 @@ Test(address, answers_to_its_own_names_only) {
         {"127.0.0.1", true, true},
         {"[::1]:9000", true, true},
         {"mac1.test:9000", true, true},
+        {"mac1.test.:9000", true, true},
         {"192.0.2.7:9000", false, true},
         {"site.test", false, false},
         {"localhost.site.test", false, false},

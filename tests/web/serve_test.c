@@ -69,6 +69,15 @@ Test(serve, names_what_is_wrong_with_an_address) {
     expect_no_start(serve_start(scratch_path("s"), nullptr).url, 1, "choose another with --listen");
 }
 
+Test(serve, refuses_to_allow_a_host_that_could_never_match) {
+    for (Args host = ARGS("a.test,b.test", "*.test", "7478"); *host; host++) {
+        Outcome outcome = RUN(GPUPROCCTL, "serve", "--socket", scratch_path("s"), "--listen", "0",
+                              "--allow-host", *host);
+        cr_expect_eq(outcome.status, 2);
+        EXPECT_CONTAINS(outcome.err, "is not one host name");
+    }
+}
+
 Test(serve, gives_data_only_for_the_token) {
     Served served = serve_demo(nullptr), wrong = served;
     for (Args path = ARGS("metrics", "api/snapshot", "api/summary"); *path; path++) {
