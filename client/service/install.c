@@ -3,7 +3,6 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "client/core/private_daemon.h"
 #include "client/core/waiting.h"
 #include "client/service/report.h"
 
@@ -90,15 +89,6 @@ static bool share_a_lock(const SocketPath *one, const SocketPath *other) {
            first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }
 
-/* The daemon alone knows its limits, so a short-lived one is given the flags. */
-static bool try_flags(const Plan *plan, Failure *failure) {
-    PrivateDaemon trial;
-    bool started = private_daemon_start(&trial, plan->daemon_flags, failure);
-    private_daemon_discard_log(&trial);
-    private_daemon_stop(&trial);
-    return started;
-}
-
 static bool daemon_is_current(const Plan *plan) {
     json_t *status = agent_ask_daemon(&plan->socket_path);
     bool current = !agent_daemon_is_outdated(status);
@@ -122,8 +112,7 @@ static bool install_daemon(const Plan *plan, const Change *change, bool *replace
         return failure_set(failure, EXIT_FAILED,
                            "a gpuprocd that is not this service's holds %s: stop it first",
                            plan->socket_path.path);
-    if (!try_flags(plan, failure) || !agent_prepare_log(plan->owner, failure) ||
-        !apply(plan, change, failure))
+    if (!agent_prepare_log(plan->owner, failure) || !apply(plan, change, failure))
         return false;
     if (!share_a_lock(&old_socket, &plan->socket_path))
         agent_sweep(&old_socket);

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "client/core/flags.h"
+#include "client/core/private_daemon.h"
 #include "client/core/sibling.h"
 #include "client/service/plist.h"
 #include "common/text.h"
@@ -100,6 +101,15 @@ static bool plan_serve(Plan *plan, const Invocation *invocation, Failure *failur
     return find_program("gpuprocctl", &plan->client_program, failure);
 }
 
+/* The daemon alone knows its limits, so a short-lived one is given the flags. */
+static bool try_flags(const char *const *flags, Failure *failure) {
+    PrivateDaemon trial;
+    bool started = private_daemon_start(&trial, flags, failure);
+    private_daemon_discard_log(&trial);
+    private_daemon_stop(&trial);
+    return started;
+}
+
 bool plan_make(Plan *plan, const Owner *owner, const Invocation *invocation, Failure *failure) {
     *plan = (Plan){
         .owner = owner,
@@ -107,8 +117,8 @@ bool plan_make(Plan *plan, const Owner *owner, const Invocation *invocation, Fai
         .serves = invocation_has(invocation, &flag_service_serve),
         /* The socket is always named: launchd gives its programs none of the shell's settings. */
         .daemon_words = {plan->daemon_program.text, "--socket", plan->socket_path.path},
-        .daemon_flags = plan->daemon_words + 3,
     };
+    const char *const *daemon_flags = plan->daemon_words + 3;
     pass_on(plan->daemon_words, "--interval", invocation_text(invocation, &flag_service_interval));
     pass_on(plan->daemon_words, "--scope", invocation_text(invocation, &flag_service_scope));
     if (invocation_has(invocation, &flag_service_listen) && !plan->serves)
@@ -118,7 +128,8 @@ bool plan_make(Plan *plan, const Owner *owner, const Invocation *invocation, Fai
                            (unsigned)owner->uid);
     return place_socket(plan, invocation_text(invocation, &flag_socket), failure) &&
            find_program("gpuprocd", &plan->daemon_program, failure) &&
-           (!plan->serves || plan_serve(plan, invocation, failure));
+           (!plan->serves || plan_serve(plan, invocation, failure)) &&
+           try_flags(daemon_flags, failure);
 }
 
 /* `serve` gets no log: it prints its token, and nothing would trim the file. */

@@ -17,7 +17,6 @@ typedef struct {
     Path daemon_program, client_program;
     /* These end with nullptr. */
     const char *daemon_words[PLAN_MOST_WORDS], *serve_words[PLAN_MOST_WORDS];
-    const char *const *daemon_flags; /* the end of daemon_words, after the socket */
 } Plan;
 
 bool plan_make(Plan *plan, const Owner *owner, const Invocation *invocation, Failure *failure);

@@ -50,6 +50,7 @@ Test(plist, refuses_what_it_cannot_say) {
     for (Args path = ARGS("/a\rb", "/a\x01", "/a\xff", "/a\xef\xbf\xbf"); *path; path++)
         EXPECT_REFUSAL(SERVICE(stage, "plist", "--socket", *path), 2, "a plist cannot hold");
     EXPECT_REFUSAL(SERVICE(stage, "plist", "--listen", "x"), 2, "--listen needs --serve");
+    EXPECT_REFUSAL(SERVICE(stage, "plist", "--interval", "5h"), 2, "--interval");
     EXPECT_REFUSAL(SERVICE(stage, "install", "--replay", "x"), 2, "--replay");
 }
 
