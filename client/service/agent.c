@@ -60,13 +60,17 @@ bool agent_is_homebrews(const Owner *owner) {
     return false;
 }
 
-bool agent_socket(const Agent *agent, SocketPath *socket_path) {
+bool agent_argument(const Agent *agent, const char *flag, Path *value) {
     char *plist = file_read(agent->plist_path.text);
-    Path path;
-    bool found = plist && plist_find_argument(plist, "--socket", &path) &&
-                 socket_path_resolve(socket_path, path.text, &(Problem){});
+    bool found = plist && plist_find_argument(plist, flag, value);
     free(plist);
     return found;
+}
+
+bool agent_socket(const Agent *agent, SocketPath *socket_path) {
+    Path path;
+    return agent_argument(agent, "--socket", &path) &&
+           socket_path_resolve(socket_path, path.text, &(Problem){});
 }
 
 /* Writes the plist or, given nullptr, removes it. */

@@ -24,6 +24,8 @@ Standing agent_standing(const Agent *agent);
 bool agent_is_present(const Agent *agent);
 /* The one that is present, at boot or else at login. */
 bool agent_find(const Owner *owner, Role role, Agent *agent);
+/* What its plist gives for a flag. */
+bool agent_argument(const Agent *agent, const char *flag, Path *value);
 /* The socket that its plist names. */
 bool agent_socket(const Agent *agent, SocketPath *socket_path);
 

@@ -5,6 +5,7 @@
 
 #include "client/show/format.h"
 #include "client/show/terminal.h"
+#include "client/web/address.h"
 #include "common/buffer.h"
 
 void report_line(const char *format, ...) {
@@ -79,6 +80,16 @@ static bool report_state(const Agent *agent, const Standing *standing,
     return true;
 }
 
+/* Under launchd, `serve` has nowhere to tell these itself. */
+static void report_access(const Agent *serve) {
+    Path value;
+    report_line("  Listens %s", agent_argument(serve, "--listen", &value) ? value.text
+                                                                          : "http://" LOOPBACK_HOST
+                                                                            ":" DEFAULT_PORT "/");
+    if (agent_argument(serve, "--socket", &value))
+        report_line("  Token   %s.token", value.text);
+}
+
 bool report_agent(const Agent *agent, const SocketPath *socket_path) {
     Standing standing = agent_standing(agent);
     bool runs = report_state(agent, &standing, socket_path);
@@ -88,6 +99,8 @@ bool report_agent(const Agent *agent, const SocketPath *socket_path) {
     if (agent->role == ROLE_DAEMON) {
         report_line("  Socket  %s", socket_path->path);
         report_line("  Log     %s", owner_log_path(agent->owner).text);
+    } else {
+        report_access(agent);
     }
     return runs;
 }

@@ -231,7 +231,9 @@ Test(install, serve_is_a_second_agent_that_comes_and_goes_alone) {
     cr_expect_str_eq(scratch_read(token), "<a&b>:1");
     EXPECT_ABSENT(parse_plist(scratch_read(stage_agent_plist(stage, SERVE_LABEL))),
                   "StandardErrorPath");
-    EXPECT_CONTAINS(SERVICE_OK(stage, "status"), "gpuprocctl serve is running");
+    const char *status = SERVICE_OK(stage, "status");
+    EXPECT_CONTAINS(status, "gpuprocctl serve is running");
+    EXPECT_CONTAINS(status, "Listens <a&b>:1\n");
     EXPECT_CONTAINS(SERVICE_OK(stage, "install"), "Removed gpuprocctl serve");
     EXPECT_LACKS(stage_leftovers(stage), SERVE_LABEL);
     cr_expect_eq(daemon_pid(stage->socket_path), pid);
@@ -240,7 +242,9 @@ Test(install, serve_is_a_second_agent_that_comes_and_goes_alone) {
 Test(install, serve_is_restarted_and_uninstalled_with_the_daemon) {
     Stage *stage = stage_create();
     const char *token = scratch_format("%s.token", stage->socket_path);
-    SERVICE_OK(stage, "install", "--serve");
+    const char *said = SERVICE_OK(stage, "install", "--serve");
+    EXPECT_CONTAINS(said, "http://127.0.0.1:7478/");
+    EXPECT_CONTAINS(said, token);
     WAIT_UNTIL(unlink(token) == 0);
     SERVICE_OK(stage, "restart");
     WAIT_UNTIL(exists(token));
