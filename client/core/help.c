@@ -24,7 +24,10 @@ static void print_title(const Terminal *terminal, const char *title) {
 }
 
 static void print_entry(const Terminal *terminal, int column, const char *term, const char *text) {
-    if (printf("  %-*s ", column - 3, term) > column)
+    int width = printf("  %s", term);
+    if (width < column)
+        printf("%*s", column - width, "");
+    else
         printf("\n%*s", column, "");
     terminal_wrap(terminal, STYLE_PLAIN, column, text);
 }
@@ -35,8 +38,8 @@ static void print_flags(const Terminal *terminal, const char *title, const Flag 
         const Flag *flag = *flags;
         char letter[] = {'-', flag->letter, ',', '\0'};
         char term[64];
-        snprintf(term, sizeof term, "%3s --%s %s", flag->letter ? letter : "", flag->name,
-                 flag->value.name ? flag->value.name : "");
+        snprintf(term, sizeof term, "%3s --%s%s%s", flag->letter ? letter : "", flag->name,
+                 flag->value.name ? " " : "", flag->value.name ? flag->value.name : "");
         print_entry(terminal, FLAG_COLUMN, term, flag->help);
     }
 }

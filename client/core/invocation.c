@@ -5,6 +5,7 @@
 
 #include "client/core/flags.h"
 #include "client/core/value.h"
+#include "client/show/format.h"
 #include "common/buffer.h"
 #include "common/duration.h"
 #include "common/text.h"
@@ -167,6 +168,26 @@ static bool read_flags(Invocation *invocation, Words *words, Problem *problem) {
     return read;
 }
 
+static bool refuse_argument(const Invocation *invocation, Problem *problem) {
+    const Command *command = invocation->command;
+    const char *extra = invocation->arguments[command->max_arguments];
+    problem_set(problem, "%s does not expect \"%s\"", command->name, extra);
+    for (size_t i = 0; i < invocation->flags.count; i++) {
+        const GivenFlag *given = &invocation->flags.items[i];
+        const Value *value = &given->flag->value;
+        if (value->kind != VALUE_TIME && value->kind != VALUE_DURATION)
+            continue;
+        Formatted joined = format_text("%s %s", json_string_value(given->value), extra);
+        json_t *parsed = value_parse(value, joined.text, &(Problem){});
+        if (parsed) {
+            json_decref(parsed);
+            return problem_set(problem, "%s; did you mean --%s '%s'?", problem->text,
+                               given->flag->name, joined.text);
+        }
+    }
+    return false;
+}
+
 static bool check_whole(const Invocation *invocation, Problem *problem) {
     const Command *command = invocation->command;
     if (invocation_has(invocation, &flag_help) || invocation_has(invocation, &flag_version))
@@ -180,8 +201,7 @@ static bool check_whole(const Invocation *invocation, Problem *problem) {
     if (invocation->argument_count < command->min_arguments)
         return problem_set(problem, "%s needs %s", command->name, command->arguments.name);
     if (invocation->argument_count > command->max_arguments)
-        return problem_set(problem, "%s does not expect \"%s\"", command->name,
-                           invocation->arguments[command->max_arguments]);
+        return refuse_argument(invocation, problem);
     if (invocation_has(invocation, &flag_json) && invocation_has(invocation, &flag_csv))
         return problem_set(problem, "give --json or --csv, not both");
     if (invocation_has(invocation, &flag_speed) && !invocation_has(invocation, &flag_replay))

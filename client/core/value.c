@@ -8,8 +8,10 @@
 #include <strings.h>
 #include <time.h>
 
+#include "client/core/file.h"
 #include "common/duration.h"
 #include "common/moment.h"
+#include "common/socket_path.h"
 #include "common/text.h"
 
 /* Not isspace, which on macOS takes the last byte of an "à" for a space in a UTF-8 locale. */
@@ -132,11 +134,17 @@ static json_t *parse_trimmed(const Value *value, char *text, Problem *problem) {
     }
 }
 
+/* Shells leave the tilde of `--output=~/run.jsonl` alone. */
+static json_t *parse_path(const char *text) {
+    const char *home = strncmp(text, "~/", 2) == 0 ? socket_path_home() : nullptr;
+    return json_string_nocheck(home ? path_format("%s%s", home, text + 1).text : text);
+}
+
 json_t *value_parse(const Value *value, const char *text, Problem *problem) {
     if (value->kind == VALUE_NONE)
         return json_true();
     if (value->kind == VALUE_FILE && *text)
-        return json_string_nocheck(text);
+        return parse_path(text);
     char *copy = alloc_string(text);
     char *trimmed = trim(copy);
     json_t *parsed = nullptr;

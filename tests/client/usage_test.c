@@ -15,6 +15,8 @@ Test(usage, mistakes_are_named_before_any_daemon_is_sought) {
         {"summary --sort enrgy_j", "did you mean energy_j?"},
         {"summary --json --csv", "not both"},
         {"summary 1h", "does not expect \"1h\""},
+        {"summary --since 2 hours", "did you mean --since '2 hours'?"},
+        {"events --since 1d --until 2027-01-15 08:00", "did you mean --until '2027-01-15 08:00'?"},
         {"snapshot --limit -1", "--limit: \"-1\""},
         {"snapshot --pid 12,x", "\"x\" is not a pid"},
         {"snapshot --pid ''", "--pid: the value is empty"},
@@ -72,6 +74,7 @@ Test(usage, every_command_has_help_with_examples_that_parse) {
         EXPECT_STATUS(help, 0);
         EXPECT_CONTAINS(help.out, "\nExamples\n  ");
         cr_expect_str_eq(RUN(GPUPROCCTL, "help", (*command)->name).out, help.out);
+        EXPECT_LACKS(help.out, " \n");
         check_examples(*command);
     }
     EXPECT_CONTAINS(RUN(GPUPROCCTL, "help", "metric-names").out, "gpu_throttled_percent");
@@ -81,6 +84,11 @@ Test(usage, the_socket_comes_from_the_flag_then_the_environment) {
     cr_expect_str_eq(run_shell("GPUPROC_SOCKET=a \"$0\" socket-path").out, "a\n");
     cr_expect_str_eq(run_shell("GPUPROC_SOCKET=a \"$0\" --socket b socket-path").out, "b\n");
     EXPECT_CONTAINS(RUN(GPUPROCCTL, "socket-path").out, scratch_folder());
+}
+
+Test(usage, a_tilde_that_the_shell_left_means_home) {
+    cr_expect_str_eq(run_shell("HOME=/h \"$0\" socket-path --socket=~/s").out, "/h/s\n");
+    cr_expect_str_eq(run_shell("HOME=/h \"$0\" socket-path --socket=./~/s").out, "./~/s\n");
 }
 
 Test(usage, output_that_cannot_be_written_fails_the_command) {
