@@ -43,7 +43,7 @@ run: programs
 
 demo: programs
 	$(DEMO)
-	printf '\n%s\n' 'That Mac is simulated. Every command works on its recording, such as:'
+	printf '\n%s\n' 'That Mac is simulated. Ask its recording about the past, too:'
 	printf '  $(DEMO) %s\n' 'summary --by app' 'history --metrics gpu_power_w' events
 
 test: configured-with-tests
@@ -53,7 +53,7 @@ bench: configured-with-tests
 	meson test -C $(BUILD) --verbose --benchmark
 
 install: configured
-	meson configure $(BUILD) -Dtests=disabled --prefix '$(PREFIX)' >/dev/null
+	meson configure $(BUILD) -Dtests=disabled --prefix '$(PREFIX)'
 	meson install -C $(BUILD)
 	case ":$$PATH:" in *':$(PREFIX)/bin:'*) ;; *) echo 'Add $(PREFIX)/bin to your PATH.' ;; esac
 
@@ -68,4 +68,4 @@ configured: packages
 
 configured-with-tests: PACKAGES += $(TEST_PACKAGES)
 configured-with-tests: configured
-	meson configure $(BUILD) -Dtests=enabled >/dev/null
+	meson configure $(BUILD) -Dtests=enabled
