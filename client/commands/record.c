@@ -167,9 +167,9 @@ const Command command_record = {
     .name = "record",
     .group = GROUP_PAST,
     .summary = "Save raw readings to a file, for --replay",
-    .description = "Every command works on the file with --replay, on any machine. It holds the "
-                   "names of processes and scripts, so only you can read it. Ctrl-C or a full disk "
-                   "leaves a file that opens.\n"
+    .description = "With --replay, other commands answer from the file, on any machine. It holds "
+                   "the names of processes and scripts, so only you can read it. Ctrl-C or a full "
+                   "disk leaves a file that opens.\n"
                    "If the daemon restarts, the recording goes on in FILE.2, then FILE.3.",
     .flags = FLAGS(&flag_output, &flag_duration, &flag_force),
     .examples =
