@@ -6,7 +6,7 @@
 
 void engine_take_reading(Engine *engine) {
     const Reading *reading = &engine->feed->reading;
-    bool sampled = meter_add(&engine->meter, reading);
+    bool sampled = meter_add(&engine->meter, reading, engine->feed->taken.count > 0);
     jobs_add(&engine->jobs, &engine->meter);
     if (reading->tick)
         events_watch_reading(&engine->history.events, reading);

@@ -78,6 +78,18 @@ static void list_clients(ClientTable *table, ProcessTable *processes, const Read
         table->highest_id = max_u64(table->highest_id, table->all.items[table->all.count - 1].id);
 }
 
+/* Queues that run side by side also gain more than the span, but they gain at every read. */
+static void note_buffer(Client *client, Amount gain) {
+    Process *owner = client->owner;
+    uint64_t span_ns = gain.until_ns - gain.from_ns;
+    bool was_steady = client->gained_much;
+    client->gained_much = gain.value > span_ns / 2;
+    if (client->gained_much)
+        owner->buffer_end_ns = gain.until_ns;
+    if (gain.value > span_ns && (!was_steady || process_runs_long_buffers(owner, gain.from_ns)))
+        owner->buffer_due_ns = max_u64(owner->buffer_due_ns, gain.until_ns + 2 * gain.value);
+}
+
 static Amount measure(Client *client, const uint64_t *queues_ns, size_t count, uint64_t now_ns) {
     uint64_t growth_ns = UNREAD;
     if (client->has_baseline)
@@ -95,10 +107,8 @@ static Amount measure(Client *client, const uint64_t *queues_ns, size_t count, u
         memcpy(client->queues_ns.items, queues_ns, count * sizeof *queues_ns);
     client->queues_ns.count = count;
     client->has_baseline = true;
+    note_buffer(client, gain);
     client->was_busy = gain.value > 0;
-    if (client->was_busy)
-        client->next_buffer_due_ns =
-            gain.value > now_ns - gain.from_ns ? now_ns + 2 * gain.value : 0;
     client->read_ns = now_ns;
     return gain;
 }
@@ -134,8 +144,6 @@ static Amount read_client(ClientTable *table, const ClientReading *read, const R
                timeline->now_ns - client->read_ns < PATIENCE_NS) {
         table->incomplete = true;
     }
-    table->awaits_buffer |= gain.value == 0 && timeline->now_ns < client->next_buffer_due_ns &&
-                            client->owner->end_elapsed_ns == NO_TIME;
     client->owner->gpu_blind |= !amount_is_measured(gain);
     client->owner->gpu_unreadable |= !read->queues_read;
     if (gain.value > 0)
@@ -165,7 +173,7 @@ Amount client_table_read(ClientTable *table, ProcessTable *processes, const Read
     if (table->ever_read && reading->clients.count == 0)
         total = (Amount){0, table->read_ns, now_ns};
     table->has_baseline |= reading->clients.count == 0;
-    table->incomplete = table->awaits_buffer = false;
+    table->incomplete = false;
     for (size_t i = 0; i < reading->clients.count; i++)
         amount_merge(&total, read_client(table, &reading->clients.items[i], reading, timeline));
 

@@ -9,10 +9,10 @@ typedef struct {
     bool owner_guessed; /* its pid has not been read since it was first seen */
     bool has_baseline;
     bool was_busy;
-    bool listed; /* in the last good walk */
+    bool gained_much; /* at its last read: more than a trickle beside a long command buffer */
+    bool listed;      /* in the last good walk */
     unsigned walks_missed;
-    uint64_t read_ns;            /* of the baseline */
-    uint64_t next_buffer_due_ns; /* if its last one outlasted the time between two reads */
+    uint64_t read_ns; /* of the baseline */
     uint64_t seen_ns;
     uint64_t first_elapsed_ns;
     ARRAY(uint64_t) queues_ns;
@@ -29,8 +29,6 @@ typedef struct {
     bool incomplete;
     /* The walk may have ended before a busy client. */
     bool doubtful;
-    /* A client that runs long command buffers has gained nothing, and may be amid one. */
-    bool awaits_buffer;
 } ClientTable;
 
 void client_table_finish(ClientTable *table);

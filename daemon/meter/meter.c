@@ -8,7 +8,7 @@
 /* Walk after walk may be doubted, each for another client. */
 constexpr uint64_t LONGEST_DOUBT_NS = 10 * NS_PER_S;
 /* A command buffer that runs from one reading to the next leaves the GPU no time to idle. */
-constexpr double AMID_BUFFER_PERCENT = 90;
+constexpr double SATURATED_PERCENT = 95;
 /* How long the apps' remainders wait for the processes that they must be set against. */
 constexpr uint64_t PROCESSES_GRACE_NS = 300 * NS_PER_S;
 
@@ -40,6 +40,7 @@ static void advance(Meter *meter, const Reading *reading) {
         meter->started = true;
         meter->clocks = meter->window_start = reading->clocks;
         meter->first_elapsed_ns = reading->clocks.elapsed_ns;
+        meter->amid_buffer_since_ns = UINT64_MAX;
         meter->timeline.first_ns = reading->clocks.awake_ns;
     }
     bool closed = meter->window_closed;
@@ -97,18 +98,54 @@ static void read_system_power(Meter *meter, const Reading *reading) {
               (Amount){(uint64_t)energy_nj, meter->step_from_ns, meter->timeline.now_ns});
 }
 
+static bool never_idled(const Meter *meter) {
+    return meter->timeline.now_ns - meter->step_states.read_ns <= LONGEST_DOUBT_NS &&
+           residency_active_percent(&meter->step_states) >= SATURATED_PERCENT;
+}
+
+/* Since when a long command buffer has been running, or UINT64_MAX. None is looked for while the
+ * time that was credited explains a busy GPU. */
+static uint64_t amid_buffer_since_ns(const Meter *meter, Amount energy) {
+    bool explained = meter->claims.unpaid_nj.from_ns == energy.from_ns &&
+                     100 * (double)meter->claims.claimed_ns >=
+                         SATURATED_PERCENT * (double)(energy.until_ns - energy.from_ns);
+    uint64_t since_ns = UINT64_MAX;
+    if (explained || !never_idled(meter))
+        return since_ns;
+    for (size_t i = 0; i < meter->processes.all.count; i++)
+        if (process_runs_long_buffers(meter->processes.all.items[i], meter->timeline.now_ns))
+            since_ns = min_u64(since_ns, meter->processes.all.items[i]->buffer_end_ns);
+    return since_ns;
+}
+
 /* Only once the energy and the GPU time of the same span are both in. */
-static void share_gpu_energy(Meter *meter) {
+static void share_gpu_energy(Meter *meter, bool settle) {
     Amount energy = meter->totals[TOTAL_GPU_NJ].step;
-    amount_merge(&meter->claims.unpaid_nj, energy);
-    meter->amid_buffer = meter->clients.awaits_buffer &&
-                         residency_active_percent(&meter->step_states) >= AMID_BUFFER_PERCENT;
-    bool doubted = (meter->clients.doubtful || meter->amid_buffer) &&
-                   energy.until_ns - meter->claims.unpaid_nj.from_ns <= LONGEST_DOUBT_NS;
-    if (amount_is_measured(energy) && amount_is_measured(meter->totals[TOTAL_GPU_NS].step) &&
-        !meter->clients.incomplete && !doubted)
-        add_total(meter, TOTAL_SHARED_NJ,
-                  claims_pay(&meter->claims, &meter->processes, &meter->timeline));
+    Amount *unpaid = &meter->claims.unpaid_nj;
+    amount_merge(unpaid, energy);
+    bool energy_is_in = amount_is_measured(energy) || unpaid->until_ns == meter->timeline.now_ns;
+    meter->amid_buffer_since_ns = amid_buffer_since_ns(meter, energy);
+    bool awaits_buffer = !settle && meter->amid_buffer_since_ns <= meter->step_states.from_ns;
+    bool doubted = (meter->clients.doubtful || awaits_buffer) &&
+                   unpaid->until_ns - unpaid->from_ns <= LONGEST_DOUBT_NS;
+    if (!energy_is_in || !amount_is_measured(meter->totals[TOTAL_GPU_NS].step) ||
+        meter->clients.incomplete || doubted)
+        return;
+    if (never_idled(meter))
+        claims_advance(&meter->claims, &meter->processes, &meter->apps, meter->timeline.now_ns);
+    add_total(meter, TOTAL_SHARED_NJ,
+              claims_pay(&meter->claims, &meter->processes, &meter->timeline));
+}
+
+/* Its job may stop by itself. */
+static bool member_is_owed(const Meter *meter) {
+    bool owed = false;
+    for (size_t i = 0; i < meter->processes.all.count; i++) {
+        const Process *process = meter->processes.all.items[i];
+        owed |= process->reading.follows && process->gone &&
+                (process->just_gone || process->gpu_claim > 0);
+    }
+    return owed;
 }
 
 static Amount share_of_span(const Residency *residency, double percent) {
@@ -148,7 +185,7 @@ static void read_all_apps(Meter *meter, const Reading *reading) {
         add_total(meter, TOTAL_APPS, app_table_read_all(&meter->apps, &meter->processes, reading));
 }
 
-bool meter_add(Meter *meter, const Reading *reading) {
+bool meter_add(Meter *meter, const Reading *reading, bool is_edge) {
     advance(meter, reading);
 
     meter->processes_fresh = is_fresh(meter, reading, PART_PROCESSES);
@@ -168,11 +205,11 @@ bool meter_add(Meter *meter, const Reading *reading) {
     read_all_apps(meter, reading);
 
     if (meter->rails[RAIL_GPU].has_baseline)
-        claims_earn(&meter->processes, &meter->apps, meter->timeline.now_ns);
+        claims_earn(&meter->claims, &meter->processes, &meter->apps, meter->timeline.now_ns);
     read_rails(meter, reading);
     read_gpu_states(meter, reading);
     if (had_clients)
-        share_gpu_energy(meter);
+        share_gpu_energy(meter, is_edge || member_is_owed(meter));
     if (apps_fresh && meter->apps.has_energy)
         meter->rail_beside_apps_nj += meter->totals[TOTAL_GPU_NJ].step.value;
 

@@ -51,8 +51,8 @@ typedef struct {
     Flow totals[TOTAL_FLOW_COUNT];
 
     Claims claims;
-    bool amid_buffer; /* the GPU is busy with work whose time has not been credited yet */
-    uint64_t rail_beside_apps_nj; /* the GPU rail's gain while the apps' counters were read too */
+    uint64_t amid_buffer_since_ns; /* or UINT64_MAX if no long command buffer is running */
+    uint64_t rail_beside_apps_nj;  /* the GPU rail's gain while the apps' counters were read too */
 
     Residency step_states, step_throttle; /* from reading to reading */
     Residency states, throttle, limit;    /* from tick to tick */
@@ -66,8 +66,9 @@ typedef struct {
     Sample sample;
 } Meter;
 
-/* Start from a zeroed one. Returns whether the reading closed a window, and so made a sample. */
-bool meter_add(Meter *meter, const Reading *reading);
+/* Start from a zeroed one. Returns whether the reading closed a window, and so made a sample.
+ * If a job may start, mark or stop on it, no energy waits past it for a long command buffer. */
+bool meter_add(Meter *meter, const Reading *reading, bool is_edge);
 void meter_finish(Meter *meter);
 
 /* Why a part has no data. */

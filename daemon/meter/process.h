@@ -48,7 +48,15 @@ typedef struct {
     uint64_t peak_bytes[SIZE_COUNT]; /* in the window, or UNREAD */
     uint64_t gpu_before_ns;          /* what its clients held at their baselines */
     double gpu_claim;                /* weighted GPU time whose energy has not been shared yet */
+    uint64_t gpu_advanced_ns;        /* claimed for a command buffer that is still running */
+    uint64_t buffer_end_ns;          /* when it was last credited more than a trickle */
+    uint64_t buffer_due_ns;          /* until when its next long command buffer is expected */
 } Process;
+
+/* A long command buffer is one that outlasts the time between two readings. */
+static inline bool process_runs_long_buffers(const Process *process, uint64_t at_ns) {
+    return at_ns < process->buffer_due_ns && process->end_elapsed_ns == NO_TIME;
+}
 
 typedef struct {
     uint64_t pid;

@@ -69,7 +69,7 @@ static void measure(const Meter *meter, const Process *process, SampleProcess *r
 }
 
 static bool passed_amid_buffer(const Meter *meter) {
-    return meter->amid_buffer && meter->claims.unpaid_nj.from_ns <= meter->timeline.window_ns;
+    return meter->amid_buffer_since_ns <= meter->timeline.window_ns;
 }
 
 static void share_gpu_power(Meter *meter) {

@@ -187,17 +187,44 @@ Test(shares, energy_waits_for_a_long_command_buffer) {
     expect_conserved(summary);
 }
 
-Test(shares, no_buffer_is_awaited_on_an_idle_gpu_or_for_long) {
-    for (int busy = 0; busy <= 1; busy++) {
+Test(shares, no_buffer_is_awaited_on_a_gpu_that_idles_or_is_explained_or_for_long) {
+    const struct {
+        double gpu_busy, browser_s;
+        int seconds;
+    } cases[] = {{0.9, 0.1, 1}, {1, 1, 1}, {1, 0.5, 6}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
         TwoApps apps = two_apps();
         run_long_buffers(&apps, 6);
-        int seconds = busy ? 6 : 1;
+        int seconds = cases[i].seconds;
         for (int second = 0; second < seconds; second++) {
-            mac_use_gpu(apps.mac, apps.browser, busy ? 1 : 0.1);
-            mac_read(apps.mac, (MacStep){.gpu_j = 5, .gpu_busy = busy ? 1 : 0.1});
+            mac_use_gpu(apps.mac, apps.browser, cases[i].browser_s);
+            mac_read(apps.mac, (MacStep){.gpu_j = 5, .gpu_busy = cases[i].gpu_busy});
         }
         EXPECT_NUMBER(snapshot_of(apps.mac), "processes[pid=7].gpu_power_w", 5);
         EXPECT_NUMBER(answer_of(apps.mac, "summary", scratch_format("{'since':'%ds'}", seconds)),
                       "processes[pid=7].gpu_energy_j", 5 * seconds);
     }
+}
+
+Test(shares, queues_that_ran_side_by_side_are_no_long_buffer) {
+    TwoApps apps = two_apps();
+    const double trainer_s[] = {0.9, 1.8, 1.8, 0};
+    for (size_t i = 0; i < COUNT_OF(trainer_s); i++) {
+        mac_use_gpu(apps.mac, apps.trainer, trainer_s[i]);
+        mac_use_gpu(apps.mac, apps.browser, 0.1);
+        mac_read(apps.mac, (MacStep){.gpu_j = 5, .gpu_busy = 1});
+    }
+    EXPECT_NUMBER(snapshot_of(apps.mac), "processes[pid=7].gpu_power_w", 5);
+}
+
+Test(shares, a_buffer_that_outlasts_the_wait_is_paid_in_advance_beside_a_trickle) {
+    TwoApps apps = two_apps();
+    for (int second = 1; second <= 45; second++) {
+        mac_use_gpu(apps.mac, apps.trainer, second % 15 ? 0.01 : 13.36);
+        mac_use_gpu(apps.mac, apps.browser, 0.1);
+        mac_read(apps.mac, (MacStep){.gpu_j = 30, .gpu_busy = 1});
+    }
+    json_t *summary = answer_of(apps.mac, "summary", "{'since':'30s'}");
+    EXPECT_NEAR(summary, TRAINER_ROW ".gpu_energy_j", 810, 0.01);
+    expect_conserved(summary);
 }

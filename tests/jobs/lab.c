@@ -10,8 +10,12 @@ constexpr int TERMINAL_PID = 690;
 constexpr int HIGHEST_LAPTOP_PID = 700;
 
 Lab *lab_open(int seconds) {
+    return lab_open_on(sim_machine(nullptr), seconds);
+}
+
+Lab *lab_open_on(json_t *machine, int seconds) {
     Lab *lab = scratch_keep(alloc_zeroed(1, sizeof *lab));
-    lab->sim = sim_start(sim_machine(nullptr), nullptr);
+    lab->sim = sim_start(machine, nullptr);
     lab->daemon = lab->sim->daemon;
     lab->now_s = number_at(sim_tick(lab->sim, seconds), "awake_s");
     lab->last_client = 4294980000;

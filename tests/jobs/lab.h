@@ -36,6 +36,8 @@ typedef struct {
 
 /* After so many ticks. */
 Lab *lab_open(int seconds);
+/* The same on a changed sim_machine. */
+Lab *lab_open_on(json_t *machine, int seconds);
 /* In steps of 10 ms. */
 void lab_pass(Lab *lab, double seconds);
 

@@ -7,6 +7,7 @@ test(
     files(
       'account_test.c',
       'budget_test.c',
+      'buffers_test.c',
       'exits_test.c',
       'lab.c',
       'named_test.c',
