@@ -97,7 +97,8 @@ typedef struct {
     Entry *entry;
 } Weighed;
 
-static void fold_kind(Entries *entries, unsigned kind, size_t most, Entry *other) {
+static void fold_kind(Entries *entries, unsigned kind, size_t most, bool keep_sizes) {
+    Entry *other = &entries->items[0];
     ARRAY(Weighed) order = {};
     double all_nj = 0;
     for (size_t i = 0; i < entries->count; i++) {
@@ -113,14 +114,19 @@ static void fold_kind(Entries *entries, unsigned kind, size_t most, Entry *other
     for (size_t i = 0; i + most < order.count; i++) {
         if (kind == ENTRY_APP && (double)order.items[i].weight_nj > TELLING_APP_SHARE * all_nj)
             break;
-        for (int use = 0; use < USE_COUNT; use++)
-            other->uses[use] += order.items[i].entry->uses[use];
-        *order.items[i].entry = (Entry){.serial = SERIAL_OTHER};
+        Entry *entry = order.items[i].entry;
+        for (int use = 0; use < USE_COUNT; use++) {
+            other->uses[use] += entry->uses[use];
+            entry->uses[use] = 0;
+        }
+        entry->flags |= ENTRY_QUIET;
+        if (!keep_sizes || entry->flags & ENTRY_UNGAUGED)
+            entry->serial = SERIAL_OTHER;
     }
     ARRAY_FREE(&order);
 }
 
-void slice_fold(Slice *slice, size_t most_processes, size_t most_apps) {
+void slice_fold(Slice *slice, size_t most_processes, size_t most_apps, bool keep_sizes) {
     Entries *entries = &slice->entries;
     size_t apps = 0;
     for (size_t i = 0; i < entries->count; i++)
@@ -130,8 +136,8 @@ void slice_fold(Slice *slice, size_t most_processes, size_t most_apps) {
 
     if (entries->items[0].serial != SERIAL_OTHER)
         ARRAY_INSERT(entries, 0)->flags = ENTRY_UNGAUGED;
-    fold_kind(entries, 0, most_processes, &entries->items[0]);
-    fold_kind(entries, ENTRY_APP, most_apps, &entries->items[0]);
+    fold_kind(entries, 0, most_processes, keep_sizes);
+    fold_kind(entries, ENTRY_APP, most_apps, keep_sizes);
     size_t kept = 1;
     for (size_t i = 1; i < entries->count; i++)
         if (entries->items[i].serial != SERIAL_OTHER)

@@ -68,5 +68,6 @@ void slice_merge(Slice *into, const Slice *more, Entries *spare);
 
 /* How much it matters, in joules or their like. */
 double uses_weight(const uint64_t quanta[USE_COUNT]);
-/* Adds all but the largest processes and apps to SERIAL_OTHER. */
-void slice_fold(Slice *slice, size_t most_processes, size_t most_apps);
+/* Adds all but the largest processes and apps to SERIAL_OTHER. With `keep_sizes`, an entry that
+ * states sizes stays, for them alone. */
+void slice_fold(Slice *slice, size_t most_processes, size_t most_apps, bool keep_sizes);

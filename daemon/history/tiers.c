@@ -58,11 +58,13 @@ static void unpack(Tiers *tiers, const Bucket *bucket) {
 static void repack(Tiers *tiers, Bucket *bucket, bool open) {
     Tier *tier = &tiers->tiers[bucket->tier];
     if (open)
-        slice_fold(&tiers->unpacked, MOST_WHILE_OPEN, MOST_WHILE_OPEN);
-    else if (tier->bytes > limits[bucket->tier].crowded_bytes)
-        slice_fold(&tiers->unpacked, limits[bucket->tier].crowded_processes, MOST_APPS);
+        slice_fold(&tiers->unpacked, MOST_WHILE_OPEN, MOST_WHILE_OPEN, false);
     else
-        slice_fold(&tiers->unpacked, MOST_PROCESSES, MOST_APPS);
+        slice_fold(&tiers->unpacked, MOST_PROCESSES, MOST_APPS, false);
+    /* A sample states a size only as it changes, so dropping one would let the old one stand. */
+    if (!open && tier->bytes > limits[bucket->tier].crowded_bytes)
+        slice_fold(&tiers->unpacked, limits[bucket->tier].crowded_processes, MOST_APPS,
+                   bucket->tier == TIER_SAMPLES);
 
     slice_pack(&tiers->unpacked, bucket_awake_ns(bucket), &tiers->packed);
     tier->bytes = tier->bytes - bucket->size + tiers->packed.count;

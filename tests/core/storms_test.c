@@ -52,3 +52,23 @@ Test(storms, an_old_client_outlasts_a_churn_of_new_ones) {
     mac_read(mac, (MacStep){});
     EXPECT_NUMBER(summary_of(mac), TRAINER_ROW ".gpu_time_s", 5);
 }
+
+Test(storms, a_crowd_costs_a_small_user_its_time_but_not_its_sizes) {
+    Mac *mac = mac_with_trainer(nullptr);
+    for (int pid = 100; pid < 900; pid++)
+        mac_start_process(mac, pid, "worker");
+    Dice dice = {3};
+    const int seconds = 400;
+    for (int second = 1; second <= seconds; second++) {
+        for (int pid = 100; pid < 900; pid++)
+            mac_use_cpu(mac, pid, 0.2 + (double)dice_below(&dice, 500) / 1000, 2);
+        mac_use_cpu(mac, TRAINER, 0.001, 0);
+        mac_set(mac, scratch_format("processes.%d.memory_bytes", TRAINER), "%d", second << 20);
+        mac_read(mac, (MacStep){});
+    }
+    json_t *past = answer_of(
+        mac, "history",
+        "{'since':'1s','step':'1s','name':'trainer','metrics':['cpu_percent','memory_bytes']}");
+    EXPECT_NUMBER(past, "series.cpu_percent[0]", 0);
+    EXPECT_NUMBER(past, "series.memory_bytes[0]", seconds << 20);
+}
