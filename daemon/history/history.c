@@ -215,6 +215,8 @@ static uint64_t earliest_ns(const Meter *meter) {
 
 void history_add(History *history, const Meter *meter) {
     Tiers *tiers = &history->tiers;
+    Amount unpaid = meter->claims.unpaid_nj;
+    history->shared_until_ns = unpaid.value > 0 ? unpaid.from_ns : meter->timeline.now_ns;
     sharing_start(&history->sharing, meter);
     enter_remainders(&history->roster, meter);
 

@@ -10,7 +10,8 @@ typedef struct {
     Roster roster;
     Events events;
     Sharing sharing;
-    Slice booking; /* room to work in */
+    Slice booking;            /* room to work in */
+    uint64_t shared_until_ns; /* later GPU energy still waits to be shared */
 } History;
 
 /* Books the window that the meter has just closed, and amends those that its late amounts span. */

@@ -90,6 +90,8 @@ static UseSet known_uses(ProcessSeries *series) {
     const Cursor *cursor = &series->cursor;
     const Bucket *leaf = cursor->leaf;
     UseSet known = series->is_empty ? 0 : ~0U;
+    if (leaf->until_ns > cursor->history->shared_until_ns)
+        known &= ~use_set_of(USE_GPU_NJ);
     for (; series->unseen.count > 0; series->unseen.count--) {
         const Identity *next = series->unseen.items[series->unseen.count - 1];
         if (next->seen_elapsed_ns <= (int64_t)leaf->end_elapsed_ns)

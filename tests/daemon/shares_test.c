@@ -179,6 +179,10 @@ Test(shares, energy_waits_for_a_long_command_buffer) {
     json_t *snapshot = snapshot_of(apps.mac);
     EXPECT_NULL(snapshot, "processes[pid=7].gpu_power_w");
     EXPECT_CONTAINS(show_json(value_at(snapshot, "unavailable")), "long command buffer");
+    json_t *past =
+        answer_of(apps.mac, "history", "{'step':'1s','pid':7,'metrics':['gpu_power_w']}");
+    EXPECT_NEAR(past, "series.gpu_power_w[2]", 0.1, 0.002);
+    EXPECT_NULL(past, "series.gpu_power_w[3]");
 
     run_long_buffers(&apps, 29);
     json_t *summary = answer_of(apps.mac, "summary", "{'since':'30s'}");
