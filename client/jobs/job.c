@@ -39,6 +39,9 @@ static int end_quietly(const Invocation *invocation, const Session *session, jso
 static int run_start(const Invocation *invocation, Session *session) {
     if (!flags_filter_processes(invocation))
         return fail(EXIT_USAGE, "job start needs --pid or --name");
+    if (invocation_has(invocation, &flag_replay))
+        return fail(EXIT_USAGE,
+                    "a job would end with this command, so job start takes no --replay");
     json_t *params = session_params(session);
     if (invocation_has(invocation, &flag_no_children))
         json_object_set_new(params, "children", json_false());

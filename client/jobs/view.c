@@ -171,7 +171,8 @@ static void print_missed(const Terminal *terminal, const json_t *report) {
                       "Up to about %s more of GPU time may have vanished with processes that "
                       "exited between readings.",
                       format_field(UNIT_SECONDS, totals, "unread_gpu_time_s").text);
-    if (field_number(totals, "unmetered_cpu_time_s") >= 0.001)
+    if (field_number(totals, "unmetered_cpu_time_s") >= 0.001 &&
+        !(isnan(field_number(totals, "cpu_energy_j")) && isnan(field_number(totals, "gpu_time_s"))))
         terminal_line(terminal, STYLE_PLAIN,
                       "%s of the CPU time was in processes that exited between readings; its "
                       "energy was missed, as is all GPU use of one that was never read.",

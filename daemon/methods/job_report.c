@@ -226,7 +226,9 @@ static const char *reason_for_null(const char *field, const Job *job, const Engi
     const Sample *sample = &engine->meter.sample;
     const Reading *reading = &engine->feed->reading;
     const char *unmeasured = "it was not measured during the job";
-    const char *unread = "the processes are another user's, or this system does not report it";
+    const char *unread = use_set_has(knowledge_of(&job->members, &job->whole).known, USE_CPU_NS)
+                             ? "this system does not report it for a process"
+                             : "the processes are another user's, or could not be read";
     if (job->whole.awake_ns == 0)
         return "no time has passed";
     if (strcmp(field, "energy_j") == 0)

@@ -178,3 +178,13 @@ Test(named, the_summary_of_a_job_that_has_just_stopped_waits_for_its_last_window
     lab_pass(lab, 1);
     EXPECT_NUMBER(connection_reply(asker), "result.processes[pid=800].gpu_time_s", 0.1);
 }
+
+Test(named, none_starts_on_a_replay_that_ends_with_the_command) {
+    Mac *mac = mac_create();
+    mac_spawn(mac, 42, "python");
+    mac_baseline(mac);
+    Outcome outcome =
+        RUN(GPUPROCCTL, "--replay", mac_recording(mac), "job", "start", "j", "--pid", "42");
+    cr_expect_eq(outcome.status, 2);
+    EXPECT_CONTAINS(outcome.err, "--replay");
+}
