@@ -124,6 +124,19 @@ static bool follow_size(Screen *screen) {
     return true;
 }
 
+/* The rest of a key that terminfo does not know, whose last letter must not pass for a command.
+ * Arrows come this way just after Ctrl-Z and `fg`, until ncurses has set the keypad's mode again.
+ */
+static int read_unknown_key() {
+    static const int arrows[] = {PRESS_UP, PRESS_DOWN, PRESS_RIGHT, PRESS_LEFT};
+    int next = getch();
+    if (next >= 'A' && next <= 'D')
+        return arrows[next - 'A'];
+    while (next != ERR && next < '@')
+        next = getch();
+    return PRESS_OTHER;
+}
+
 int screen_read_key(Screen *screen) {
     static const int presses[][2] = {
         {ERR, PRESS_NONE},
@@ -148,14 +161,9 @@ int screen_read_key(Screen *screen) {
     getmaxyx(stdscr, screen->lines, screen->columns);
     if (key == PRESS_REDRAW)
         clearok(curscr, TRUE);
-    /* A key that terminfo does not know, whose last letter must not pass for a command. */
     int next = key == PRESS_ESCAPE ? getch() : ERR;
-    if (next == '[' || next == 'O') {
-        do
-            next = getch();
-        while (next != ERR && next < '@');
-        return PRESS_OTHER;
-    }
+    if (next == '[' || next == 'O')
+        return read_unknown_key();
     if (next != ERR)
         ungetch(next);
     for (size_t i = 0; i < COUNT_OF(presses); i++)

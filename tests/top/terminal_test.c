@@ -63,6 +63,13 @@ Test(terminal, is_restored_while_stopped) {
     pane_quit(pane);
 }
 
+Test(terminal, takes_arrows_in_either_keypad_mode) {
+    Pane pane = open_plain((PaneSetup){});
+    PRESS(pane, "-l", "\033[D\033OD");
+    SEE(pane, "1 s ago");
+    pane_quit(pane);
+}
+
 Test(terminal, follows_its_size) {
     Pane pane = open_plain((PaneSetup){.environment = ARGS("COLUMNS=80", "LINES=24")});
     pane_resize(pane, 140, 40);
