@@ -65,7 +65,7 @@ Test(terminal, is_restored_while_stopped) {
 
 Test(terminal, takes_arrows_in_either_keypad_mode) {
     Pane pane = open_plain((PaneSetup){});
-    PRESS(pane, "-l", "\033[D\033OD");
+    pane_tmux(pane, ARGS("send-keys", "-l", "\033[D\033OD"));
     SEE(pane, "1 s ago");
     pane_quit(pane);
 }
