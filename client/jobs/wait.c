@@ -21,6 +21,9 @@ static const Flag flag_timeout = {
     .help = "Give up after this long, with exit status 4",
 };
 
+/* The sample from before the subscription, and one whose reading may have been under way. */
+constexpr int STALE_SAMPLES = 2;
+
 typedef struct {
     Session *session;
     Conditions conditions;
@@ -28,6 +31,7 @@ typedef struct {
     double needed_s;
 
     double seq, time_s; /* of the last sample; seq is 0 if there is none to go on from */
+    int64_t samples;    /* taken so far from this daemon */
     bool holds;
     double held_s;
     bool said_unknown;
@@ -77,7 +81,7 @@ static bool all_hold(Wait *wait, const json_t *sample) {
         problem_set(&wait->state, "%s is %s", metric->name, format_metric(metric, value).text);
         if (!condition_holds(condition, value))
             return false;
-        if (wait->seq == 0 && may_be_stale(metric) && !wait->session->is_replay)
+        if (wait->samples < STALE_SAMPLES && may_be_stale(metric) && !wait->session->is_replay)
             return problem_set(&wait->state, "%s has not been read afresh yet", metric->name);
     }
     return true;
@@ -95,6 +99,7 @@ static bool is_met(Wait *wait, const json_t *sample) {
     else
         wait->held_s = wait->seq == 0 ? -field_number(sample, "age_s") : 0;
     wait->holds = all_hold(wait, sample);
+    wait->samples++;
     wait->seq = seq;
     wait->time_s = time_s;
     if (wait->holds && wait->needed_s > 0)
@@ -129,6 +134,7 @@ static int take_event(Wait *wait, StreamEvent event, const json_t *sample) {
     case STREAM_LOST:
     case STREAM_RESUMED:
         wait->seq = 0;
+        wait->samples = 0;
         wait->holds = false;
         problem_set(&wait->state, "the daemon went away");
         return STILL_WAITING;
