@@ -30,7 +30,7 @@ typedef struct {
     bool of_processes;
     double needed_s;
 
-    double seq, time_s; /* of the last sample; seq is 0 if there is none to go on from */
+    double seq, time_s; /* of the last sample */
     int64_t samples;    /* taken so far from this daemon */
     bool holds;
     double held_s;
@@ -73,9 +73,9 @@ static bool all_hold(Wait *wait, const json_t *sample) {
         double value = subject_value(wait->of_processes, sample, metric, &reason);
         if (isnan(value)) {
             problem_set(&wait->state, "%s is unknown (%s)", metric->name, reason);
-            if (!wait->said_unknown && wait->seq > 0)
+            if (!wait->said_unknown && wait->samples > 0)
                 say("%s; still waiting", wait->state.text);
-            wait->said_unknown |= wait->seq > 0;
+            wait->said_unknown |= wait->samples > 0;
             return false;
         }
         problem_set(&wait->state, "%s is %s", metric->name, format_metric(metric, value).text);
@@ -97,7 +97,7 @@ static bool is_met(Wait *wait, const json_t *sample) {
     if (unbroken)
         wait->held_s += window_s;
     else
-        wait->held_s = wait->seq == 0 ? -field_number(sample, "age_s") : 0;
+        wait->held_s = wait->samples == 0 ? -field_number(sample, "age_s") : 0;
     wait->holds = all_hold(wait, sample);
     wait->samples++;
     wait->seq = seq;
@@ -133,7 +133,6 @@ static int take_event(Wait *wait, StreamEvent event, const json_t *sample) {
         return pids_have_gone(wait->session, sample) ? session_fail(wait->session) : STILL_WAITING;
     case STREAM_LOST:
     case STREAM_RESUMED:
-        wait->seq = 0;
         wait->samples = 0;
         wait->holds = false;
         problem_set(&wait->state, "the daemon went away");

@@ -6,9 +6,9 @@
 #include <time.h>
 
 #include "client/show/field.h"
+#include "common/units.h"
 
 constexpr double JOULES_PER_WH = 3600.0;
-constexpr double LATEST_TIME_S = 1e11;
 
 Formatted format_text(const char *format, ...) {
     Formatted formatted;

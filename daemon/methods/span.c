@@ -5,6 +5,7 @@
 
 #include "common/moment.h"
 #include "common/text.h"
+#include "common/units.h"
 #include "daemon/methods/params.h"
 
 const Param since_param = {"since", "Unix seconds, a duration ago, a time, or \"unplugged\""};
@@ -13,7 +14,6 @@ const Param job_filter_param = {"job", "Only this job's span and processes"};
 
 /* Clients give up on a reply after 30 s. */
 constexpr uint64_t LONGEST_WAIT_NS = 10 * NS_PER_S;
-constexpr double LATEST_TIME_S = 1e11; /* a later start is in milliseconds */
 
 typedef enum { SPAN_OK, SPAN_INVALID, SPAN_NOT_FOUND } SpanStatus;
 

@@ -7,9 +7,7 @@
 #include <string.h>
 
 #include "common/text.h"
-
-constexpr double LATEST_TIME_S =
-    1e11; /* past the year 5000, so a time in milliseconds is refused */
+#include "common/units.h"
 
 const Field clock_fields[] = {
     FIELD("time", FIELD_TIME, Clocks, time_s),
